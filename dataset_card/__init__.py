@@ -1,0 +1,1 @@
+"""What gets published: the dataset card and the viewer page."""

@@ -1,0 +1,59 @@
+"""The best guesses that need no video."""
+
+import hashlib
+
+import numpy as np
+import pyarrow as pa
+from scipy.sparse import csr_array
+
+from evaluation.metrics import iou
+from generation.rows import classes, spans
+
+BASELINES = ("whole_video", "text", "text_duration")
+FOLDS = 5
+_GRID = np.column_stack(np.triu_indices(21, 1)) / 20
+_CHUNK = 4096
+
+
+def guesses(rows: pa.Table, fit: pa.Table | None = None) -> dict[str, np.ndarray]:
+    """Each baseline's spans in seconds, [rows, 2], fitted on `fit` or else on five folds by video."""
+    if fit is not None:
+        fractions = _fitted(rows, fit)
+    else:
+        fractions = {name: np.tile([0.0, 1.0], (len(rows), 1)) for name in BASELINES}
+        videos, video = classes(rows, "video_id")
+        hashes = [hashlib.sha256(str(name).encode()).digest() for name in videos]
+        fold = np.argsort(sorted(range(len(videos)), key=hashes.__getitem__))[video] % FOLDS
+        for held_out in (fold == index for index in np.unique(fold) if len(videos) > 1):
+            for name, guess in _fitted(rows.filter(held_out), rows.filter(~held_out)).items():
+                fractions[name][held_out] = guess
+    return {name: guess * spans(rows)[2][:, None] for name, guess in fractions.items()}
+
+
+def blind_ious(rows: pa.Table, fit: pa.Table | None = None) -> dict[str, np.ndarray]:
+    start, end, _ = spans(rows)
+    return {name: iou(guess[:, 0], guess[:, 1], start, end) for name, guess in guesses(rows, fit).items()}
+
+
+def best_of(ious: dict[str, np.ndarray]) -> str:
+    return max(ious, key=lambda name: ious[name].mean())
+
+
+def _fitted(rows: pa.Table, fit: pa.Table) -> dict[str, np.ndarray]:
+    """The constant span that did best for each class, in fractions. A class never seen gets the best for all rows."""
+    both = pa.concat_tables([table.select(["action", "verb"]) for table in (fit, rows)], promote_options="permissive")
+    start, end, duration = spans(fit)
+    edges = np.quantile(duration, np.arange(1, 10) / 10)
+    decile = np.searchsorted(edges, np.concatenate([duration, spans(rows)[2]]), side="right")
+    keys = {"text": classes(both, "action")[1], "text_duration": classes(both, "verb")[1] * 10 + decile}
+    totals = {name: np.zeros((key.max() + 1, len(_GRID))) for name, key in keys.items()}
+    for first in range(0, len(fit), _CHUNK):
+        part = slice(first, min(first + _CHUNK, len(fit)))
+        ious = iou(*_GRID.T, (start / duration)[part, None], (end / duration)[part, None])
+        for name, key in keys.items():
+            totals[name] += csr_array((np.ones(len(ious)), (key[part], np.arange(len(ious)))), (len(totals[name]), len(ious))) @ ious
+    fractions = {"whole_video": np.tile([0.0, 1.0], (len(rows), 1))}
+    for name, total in totals.items():
+        best = np.where(total.any(axis=1), total.argmax(axis=1), total.sum(axis=0).argmax())
+        fractions[name] = _GRID[best[keys[name][len(fit) :]]]
+    return fractions

@@ -1,0 +1,1 @@
+"""From the vocabulary to a corpus of recipes, and from a recipe to its frames."""

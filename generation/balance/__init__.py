@@ -1,0 +1,1 @@
+"""Measuring, planning and filtering the positions of moments."""

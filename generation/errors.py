@@ -1,0 +1,27 @@
+"""The one error that users are meant to read."""
+
+import importlib
+from types import ModuleType
+
+from pydantic import ValidationError
+
+
+class SVLTAError(ValueError):
+    """Bad input or a missing part. The command line prints the message without a traceback."""
+
+
+def first_problem(error: ValidationError) -> str:
+    """One line that says where a document broke its schema, and how."""
+    problem = error.errors(include_input=False)[0]
+    where = ".".join(str(part)[:40] for part in problem["loc"])
+    return f"{where}: {problem['msg']}" if where else problem["msg"]
+
+
+def require(module: str, extra: str) -> ModuleType:
+    """Import an optional dependency, or say how to install it."""
+    try:
+        return importlib.import_module(module)
+    except ModuleNotFoundError as error:
+        raise SVLTAError(
+            f'This needs {error.name}. Install it from the SVLTA checkout with: pip install ".[{extra}]"'
+        ) from None

@@ -1,0 +1,132 @@
+"""From settings to the rows of all five configs."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from functools import partial
+from random import Random
+
+import numpy as np
+import pyarrow as pa
+
+from generation.balance import subsets
+from generation.balance.filters import FILTERS
+from generation.balance.planner import Manuscript, plan
+from generation.balance.quotas import Brief, leaning_shares
+from generation.balance.tjsd import SPANNED
+from generation.chains import SPLITS, chain_id
+from generation.homes import FPS
+from generation.manuscripts import ChainSupply
+from generation.recipe import Recipe, Step
+from generation.rows import Row, table_of
+from generation.sentences import query, sentence
+from generation.settings import Settings
+from generation.simulator.facts import builtin_home
+from generation.vocabulary import AGENTS, SCENES
+
+Configs = dict[str, dict[str, pa.Table]]
+"""The rows of each split of each config."""
+
+_VIDEOS, _ROWS = 25_500, 79_500  # at scale 1, before filtering
+_NEEDLE_VIDEOS, _NEEDLE_ROWS = 800, 2_112
+_QA_ROWS = 2_000
+_LEAST_VIDEOS = 10  # in a split, however small the scale
+
+
+def briefs(settings: Settings) -> tuple[list[Brief], Brief]:
+    """The briefs of the default config's splits, and the needle's."""
+
+    def sizes(videos: float, rows: float) -> tuple[int, int]:
+        count = max(round(videos * settings.scale), _LEAST_VIDEOS)
+        return count, round(count * rows / videos)
+
+    default = [
+        Brief(split, *sizes(_VIDEOS * share, _ROWS * share), leaning_shares(settings.lean), 128 * FPS, brevity=3.0)
+        for split, share in SPLITS.items()
+    ]
+    short = np.select([SPANNED == 0, SPANNED == 1], [1.0, 0.7])
+    needle = Brief(
+        "test",
+        *sizes(_NEEDLE_VIDEOS, _NEEDLE_ROWS),
+        shares=short / short.sum(),
+        mean_video=175 * FPS,
+        video_limits=(90 * FPS, 240 * FPS),
+        least_moment=4 * FPS + 1,
+        most_share=0.12,
+        brevity=4.0,
+    )
+    return default, needle
+
+
+def generate(settings: Settings, advance: Callable[[], None] = lambda: None) -> Configs:
+    """`advance` is called once for each planned video."""
+    planning, casting, choosing = np.random.default_rng(settings.seed).spawn(3)
+    supply = ChainSupply([builtin_home(scene) for scene in SCENES], settings, Random(settings.seed))
+    default_briefs, needle_brief = briefs(settings)
+
+    def tables(planned: Iterator[tuple[Brief, Manuscript]]) -> dict[str, pa.Table]:
+        rows = defaultdict(list)
+        agents = defaultdict(partial(_agents_in_turn, casting))
+        for brief, manuscript in planned:
+            agent = next(agents[brief.split, manuscript.chain.home.scene])
+            rows[brief.split] += _annotate(manuscript, agent, int(casting.integers(2**32)), settings)
+            advance()
+        return {split: table_of(rows.pop(split)) for split in SPLITS if split in rows}
+
+    default = tables(plan(default_briefs, supply.draw, settings, planning))
+    # The needle is its limits on lengths, so it is always planned, whichever levers are off.
+    needle = tables(plan([needle_brief], supply.draw_long, Settings(), planning))
+    if settings.filter != "none":
+        method, shares = FILTERS[settings.filter], leaning_shares(settings.lean)
+        default = {
+            split: subsets.filtered(table, method, shares, settings.filter_rate, choosing) for split, table in default.items()
+        }
+    favourites = subsets.favourite_places(choosing)
+    biased = {split: subsets.long_tailed(table, favourites, choosing) for split, table in default.items()}
+    test = default["test"]
+    return {
+        "default": default,
+        "qa": {"test": subsets.even_sample(test, _QA_ROWS, choosing)},
+        "shift_high_bias": {split: default[split].take(rows) for split, rows in biased.items()},
+        "shift_low_bias": {"test": test.take(subsets.evened(test, biased["test"], choosing))},
+        "needle": needle,
+    }
+
+
+def _agents_in_turn(rng: np.random.Generator) -> Iterator[str]:
+    while True:
+        yield from rng.permutation(list(AGENTS)).tolist()
+
+
+def _annotate(manuscript: Manuscript, agent: str, seed: int, settings: Settings) -> list[Row]:
+    chain, scene = manuscript.chain, manuscript.chain.home.scene
+    rooms = [chain.home.rooms[state.place] for state in chain.states]
+    steps = tuple(map(Step, (action.name for action in chain.actions), rooms[1:], manuscript.frames))
+    recipe = Recipe(settings.simulator, scene, agent, seed, chain.states[0], steps)
+    text, boundaries, identity = recipe.to_json(), recipe.boundaries, chain_id(chain.actions)
+    # Named by content, so that files and answers that belong to another corpus's video can never pass for this one's.
+    # The letter keeps spreadsheets from reading a name such as 12e4 as a number.
+    video_id = "v" + hashlib.sha256(text.encode()).hexdigest()[:14]
+    # Rows are numbered and ordered by action, because their order in time would hint at the answer.
+    annotated = sorted(manuscript.annotated, key=lambda index: chain.actions[index].index)
+    return [
+        Row(
+            id=f"{video_id}-{action.index:02}",
+            video_id=video_id,
+            recipe=text,
+            duration=boundaries[-1] / FPS,
+            start=boundaries[index] / FPS,
+            end=boundaries[index + 1] / FPS,
+            sentence=sentence(action, agent, scene, rooms[index], rooms[index + 1]),
+            query=query(action, agent, rooms[index + 1]),
+            action=action.name,
+            verb=action.verb,
+            object=action.object,
+            room=rooms[index + 1],
+            scene=scene,
+            agent=agent,
+            chain_id=identity,
+        )
+        for index in annotated
+        for action in [chain.actions[index]]
+    ]

@@ -1,0 +1,131 @@
+"""A video is a recipe: the paper's activity manuscript, as a short record."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import accumulate
+from typing import Annotated, Any, Literal
+
+from pydantic import ConfigDict, Field, TypeAdapter, ValidationError, with_config
+
+from generation.errors import SVLTAError, first_problem
+from generation.homes import FPS, Home
+from generation.rules import HANDS, State, refusal, replay
+from generation.simulator.facts import builtin_home
+from generation.vocabulary import ACTIONS, AGENTS, CONTAINERS, PORTABLES, SCENES, SEATS, SWITCHES
+
+MOST_STEPS = 200
+MOST_FRAMES = 3600 * FPS
+MOST_CHARACTERS = 50_000
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    action: str
+    room: str
+    frames: Annotated[int, Field(ge=1, le=MOST_FRAMES)]
+
+
+@dataclass(frozen=True, slots=True)
+class TimedStep:
+    """A step in seconds. It covers [start, end)."""
+
+    action: str
+    room: str
+    start: float
+    end: float
+
+
+@with_config(ConfigDict(strict=True, extra="forbid"))
+@dataclass(frozen=True, slots=True)
+class Recipe:
+    simulator: Literal["builtin"]
+    scene: Annotated[int, Field(ge=0, lt=len(SCENES))]
+    agent: str
+    seed: Annotated[int, Field(ge=0, lt=2**32)]
+    start: State
+    steps: Annotated[tuple[Step, ...], Field(min_length=1, max_length=MOST_STEPS)]
+
+    @property
+    def home(self) -> Home:
+        return builtin_home(self.scene)
+
+    @property
+    def boundaries(self) -> list[int]:
+        """The first frame of each step, then the number of frames."""
+        return list(accumulate((step.frames for step in self.steps), initial=0))
+
+    @property
+    def frames(self) -> int:
+        return sum(step.frames for step in self.steps)
+
+    def states(self) -> list[State]:
+        return replay(self.home, self.start, (ACTIONS[step.action] for step in self.steps))
+
+    def timed_steps(self) -> list[TimedStep]:
+        return [
+            TimedStep(step.action, step.room, first / FPS, (first + step.frames) / FPS)
+            for step, first in zip(self.steps, self.boundaries, strict=False)
+        ]
+
+    def to_json(self) -> str:
+        return _SCHEMA.dump_json(self, exclude_defaults=True).decode()
+
+
+_SCHEMA = TypeAdapter(Recipe)
+
+
+def recipe_of(row: Mapping[str, Any]) -> Recipe:
+    """The row's recipe, checked: it may come from a stranger's dataset."""
+    text = row.get("recipe") if hasattr(row, "get") else None
+    if not isinstance(text, str):
+        raise SVLTAError("Expected one row of an SVLTA corpus, with its `recipe` column as JSON text.")
+    if len(text) > MOST_CHARACTERS:
+        raise SVLTAError(f"Bad recipe: it has {len(text):,} characters, and the limit is {MOST_CHARACTERS:,}.")
+    return _read(text)
+
+
+@lru_cache(maxsize=256)
+def _read(text: str) -> Recipe:
+    try:
+        recipe = _SCHEMA.validate_json(text)
+    except ValidationError as error:
+        raise SVLTAError(f"Bad recipe: {first_problem(error)}.") from None
+    if fault := _start_fault(recipe.home, recipe.start) or _fault(recipe):
+        raise SVLTAError(f"Bad recipe: {fault}.")
+    return recipe
+
+
+def _start_fault(home: Home, start: State) -> str | None:
+    if start.place not in home.rooms:
+        return f"scene {home.scene} has no place {start.place!r}"
+    if start.seated and start.place not in SEATS:
+        return f"nobody can sit on {start.place!r}"
+    if len(start.held) > HANDS:
+        return f"a person holds at most {HANDS} things"
+    away = start.held + tuple(thing for thing, _, _ in start.put)
+    for names, allowed, what in ((away, PORTABLES, "carried"), (start.opened, CONTAINERS, "open"), (start.on, SWITCHES, "on")):
+        for name in names:
+            if name not in allowed or name not in home.rooms or names.count(name) > 1:
+                return f"{name!r} is listed twice, or cannot be {what} in scene {home.scene}"
+    puts = {(action.object, action.kind, action.target) for action in ACTIONS.values() if home.allows(action)}
+    for entry in start.put:
+        if not entry[2] or entry not in puts or sum(other[1:] == entry[1:] for other in start.put) > 1:
+            return f"{entry[0]!r} cannot have been put there"
+    return None
+
+
+def _fault(recipe: Recipe) -> str | None:
+    if recipe.agent not in AGENTS:
+        return f"unknown agent {recipe.agent!r}; the agents are {', '.join(AGENTS)}"
+    if recipe.frames > MOST_FRAMES:
+        return f"it has {recipe.frames:,} frames, and the limit is {MOST_FRAMES:,}"
+    if unknown := [step.action for step in recipe.steps if step.action not in ACTIONS]:
+        return f"unknown action {unknown[0]!r}"
+    states = recipe.states()
+    for number, step in enumerate(recipe.steps, start=1):
+        if number == len(states):
+            return f"step {number}, {step.action!r}, is impossible: {refusal(recipe.home, states[-1], ACTIONS[step.action])}"
+        if step.room != (room := recipe.home.rooms[states[number].place]):
+            return f"step {number}, {step.action!r}, ends in the {room}, not in {step.room!r}"
+    return None

@@ -1,0 +1,78 @@
+"""The annotation row, and tables of them."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, fields
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from generation.errors import SVLTAError
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    """One query and its moment. Times are in seconds."""
+
+    id: str
+    video_id: str
+    recipe: str
+    duration: float
+    start: float
+    end: float
+    sentence: str
+    query: str
+    action: str
+    verb: str
+    object: str
+    room: str
+    scene: int
+    agent: str
+    chain_id: str
+
+
+_TYPES: dict[Any, pa.DataType] = {str: pa.string(), float: pa.float64(), int: pa.int64()}
+SCHEMA = pa.schema((field.name, _TYPES[field.type]) for field in fields(Row))
+
+Rows = pa.Table | Iterable[Mapping[str, Any]]
+"""Rows as users have them: a `datasets` split, a list of dictionaries or an Arrow table."""
+
+
+def table_of(rows: Sequence[Row]) -> pa.Table:
+    return pa.table({name: [getattr(row, name) for row in rows] for name in SCHEMA.names}, schema=SCHEMA)
+
+
+def as_table(rows: Rows, *needed: str) -> pa.Table:
+    """The rows as a table that has the needed columns, and a sound moment in every row."""
+    if isinstance(rows, Mapping | str):
+        raise SVLTAError('Expected the rows of one split, such as load_dataset("svlta", "qa")["test"].')
+    try:
+        if hasattr(rows, "with_format") and hasattr(rows, "__len__"):
+            rows = rows.with_format("arrow")[:]
+        table = rows if isinstance(rows, pa.Table) else pa.Table.from_pylist(list(rows))
+        if not len(table):
+            raise SVLTAError("There are no rows.")
+        for name in ("start", "end", "duration", *needed):
+            if name not in table.column_names or table[name].null_count:
+                raise SVLTAError(f"Every row needs a value for `{name}`.")
+        start, end, duration = spans(table)
+    except (pa.ArrowException, TypeError, AttributeError) as error:
+        raise SVLTAError(f"These are not annotation rows: {error}") from None
+    sound = np.isfinite(duration) & (start >= 0) & (start < end) & (start < duration) & np.isfinite(end)
+    if not sound.all():
+        bad = int(sound.argmin())
+        raise SVLTAError(f"Row {bad} has no moment in its video: {start[bad]} to {end[bad]} s of {duration[bad]} s.")
+    return table
+
+
+def spans(table: pa.Table) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The start, end and duration columns."""
+    start, end, duration = (table[name].cast(pa.float64()).to_numpy() for name in ("start", "end", "duration"))
+    return start, end, duration
+
+
+def classes(table: pa.Table, column: str) -> tuple[list[str], np.ndarray]:
+    """A column's distinct values, sorted, and each row's index among them."""
+    names = pc.unique(table[column]).sort()
+    return names.to_pylist(), pc.index_in(table[column], names).to_numpy().astype(np.int64)

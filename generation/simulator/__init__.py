@@ -1,0 +1,7 @@
+"""The built-in simulator: from a recipe to its frames."""
+
+LOOK = 1
+"""Raised whenever any pixel changes. Corpora and runs record it."""
+
+LOOK_RELEASES = {1: "0.1"}
+"""The release that draws each look."""

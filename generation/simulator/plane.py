@@ -1,0 +1,52 @@
+"""Geometry on the floor. A point is a complex number, x + y·j, so turning is multiplying."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Frame:
+    """Where a piece stands. `side` is -1 for one that is mirrored left to right."""
+
+    origin: complex
+    turn: complex
+    z: float = 0.0
+    side: int = 1
+
+    def at(self, x: float, y: float) -> complex:
+        return self.origin + self.turn * complex(self.side * x, y)
+
+    def box(self, left: float, front: float, right: float, back: float) -> tuple[float, float, float, float]:
+        return box_round([self.at(left, front), self.at(right, back)])
+
+
+def box_round(points: Iterable[complex]) -> tuple[float, float, float, float]:
+    """West, south, east and north."""
+    xs, ys = zip(*((point.real, point.imag) for point in points), strict=True)
+    return min(xs), min(ys), max(xs), max(ys)
+
+
+def grown(boxes: np.ndarray, margin: float) -> np.ndarray:
+    return boxes + np.array([-margin, -margin, margin, margin])
+
+
+def clearance(points: np.ndarray, boxes: np.ndarray) -> np.ndarray:
+    """The distance from each point to each box: [..., boxes]."""
+    x, y = points.real[..., None], points.imag[..., None]
+    across = np.maximum(np.maximum(boxes[:, 0] - x, x - boxes[:, 2]), 0)
+    along = np.maximum(np.maximum(boxes[:, 1] - y, y - boxes[:, 3]), 0)
+    return np.sqrt(across * across + along * along)
+
+
+def free_run(origins: np.ndarray, rays: np.ndarray, boxes: np.ndarray) -> np.ndarray:
+    """How many lengths of each ray lie before the first box."""
+    west, south, east, north = boxes.T.reshape(4, -1, *[1] * max(origins.ndim, rays.ndim))
+    # The tiny slant keeps rays that run along an axis from dividing by zero.
+    per_x, per_y = 1 / (rays.real + 1e-12), 1 / (rays.imag + 1e-12)
+    x0, x1 = (west - origins.real) * per_x, (east - origins.real) * per_x
+    y0, y1 = (south - origins.imag) * per_y, (north - origins.imag) * per_y
+    enter = np.maximum(np.minimum(x0, x1), np.minimum(y0, y1))
+    leave = np.minimum(np.maximum(x0, x1), np.maximum(y0, y1))
+    return np.where((enter < leave) & (leave > 0), np.maximum(enter, 0), np.inf).min(axis=0, initial=np.inf)
