@@ -78,7 +78,7 @@ class Traverser:
     def chain(self, length: int) -> Chain:
         """A chain of about `length` actions: one more if the last needs a walk, fewer at a dead end."""
         first = self._draw()
-        longest = Chain(self.home, (), (self._start_for(first),)).then(first)
+        longest = Chain(self.home, (), (self.start_for(first),)).then(first)
         frontier = deque([self._successors(longest)])
         # A node is a lazy stream of its successors, so that depth-first search pays only for those it follows.
         while frontier and len(longest.actions) < length:
@@ -117,7 +117,7 @@ class Traverser:
             chain = chain.then(step)
         return chain
 
-    def _start_for(self, first: Action) -> State:
+    def start_for(self, first: Action) -> State:
         """A random state in mid-activity that allows the first action."""
         rng, kind, name = self.rng, first.kind, first.object
         places = self.places

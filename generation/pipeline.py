@@ -29,6 +29,7 @@ Configs = dict[str, dict[str, pa.Table]]
 
 _VIDEOS, _ROWS = 25_500, 79_500  # at scale 1, before filtering
 _NEEDLE_VIDEOS, _NEEDLE_ROWS = 800, 2_112
+_BREVITY = 9.0
 _QA_ROWS = 2_000
 _LEAST_VIDEOS = 10  # in a split, however small the scale
 
@@ -41,7 +42,7 @@ def briefs(settings: Settings) -> tuple[list[Brief], Brief]:
         return count, round(count * rows / videos)
 
     default = [
-        Brief(split, *sizes(_VIDEOS * share, _ROWS * share), leaning_shares(settings.lean), 128 * FPS, brevity=3.0)
+        Brief(split, *sizes(_VIDEOS * share, _ROWS * share), leaning_shares(settings.lean), 128 * FPS, brevity=_BREVITY)
         for split, share in SPLITS.items()
     ]
     short = np.select([SPANNED == 0, SPANNED == 1], [1.0, 0.7])

@@ -7,18 +7,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from generation.balance.quotas import Brief, Quotas
-from generation.balance.tjsd import CELL_OF_PARTS, part
+from generation.balance.tjsd import CELL_OF_PARTS, PARTS, SPANNED, part
 from generation.chains import Chain
 from generation.errors import SVLTAError
 from generation.manuscripts import Stock, stretched
 from generation.settings import Settings
 
 _VIDEOS_A_STOCK = 800
-_CHAINS_A_VIDEO = 1.5
+_CHAINS_A_VIDEO = 2.0
 _ROUNDS_A_STOCK = 14
-_CANDIDATES_A_VIDEO = 12
+_CANDIDATES_A_VIDEO = 24
 _TRIES = 8  # durations tried at once for a candidate
-_CLIMBS = 4
+_CLIMBS = 6
 _UNUSABLE = -1e6
 
 
@@ -118,7 +118,7 @@ class _Planner:
         cells = CELL_OF_PARTS[part(ends - frames, total), part(ends, total)]
         share = frames / total
         allowed = answerable & (frames >= brief.least_moment) & (share < brief.most_share)
-        price = brief.brevity * share if self.settings.planning else 0
+        price = brief.brevity * (share - SPANNED[cells] / PARTS) if self.settings.planning else 0
         return cells, np.where(allowed, wants[actions, cells] - price, _UNUSABLE)
 
     def _accept(self, stock: Stock, pick: int, frames: np.ndarray, wants: np.ndarray) -> Manuscript | None:

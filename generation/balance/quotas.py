@@ -13,7 +13,7 @@ from generation.vocabulary import ACTIONS, SCENES
 _CELL_PULL = 2.0
 _ACTION_PULL = 1.5
 _HOME_PULL = 0.6
-_LENGTH_PULL = 0.02
+_LENGTH_PULL = 0.008
 
 
 def leaning_shares(lean: float) -> np.ndarray:
@@ -61,9 +61,11 @@ class Quotas:
     def wants(self) -> np.ndarray:
         """The worth of one more moment: [actions, cells]."""
         due = self.quota * self._pace()
+        # The same pull on the same relative shortfall, or a small split would end further from its shares.
+        cell_pull = _CELL_PULL * min(math.sqrt(50_000 / self.brief.rows), 3)
         return (
             _shortfall(due, self.filled, self.quota)
-            + _CELL_PULL * _shortfall(due.sum(axis=0), self.filled.sum(axis=0), self.quota.sum(axis=0))
+            + cell_pull * _shortfall(due.sum(axis=0), self.filled.sum(axis=0), self.quota.sum(axis=0))
             + _ACTION_PULL * self.action_wants()[:, None]
         )
 

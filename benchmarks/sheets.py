@@ -1,0 +1,107 @@
+"""Contact sheets of every object, room, person and action: python benchmarks/sheets.py OUT [SHEET…]"""
+
+import sys
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from random import Random
+
+import numpy as np
+from PIL import Image, ImageDraw
+
+from generation.chains import Traverser
+from generation.frames import draw
+from generation.recipe import Recipe, Step
+from generation.rules import State, replay
+from generation.simulator.body import Body, Pose, Vec
+from generation.simulator.facts import builtin_home
+from generation.simulator.floorplan import floor_plan
+from generation.simulator.gait import feet_together
+from generation.simulator.models import Colours
+from generation.simulator.pipe import attach, p3d, shared_pipe
+from generation.simulator.places import layout
+from generation.simulator.stage import baked, built, stage
+from generation.vocabulary import ACTIONS, AGENTS, OBJECTS, PORTABLES, ROOMS, SCENES, Action, objects_in
+
+Pictures = Iterator[tuple[str, np.ndarray]]
+
+
+def alone(name: str, scene: int, size: tuple[int, int] = (336, 336)) -> np.ndarray:
+    """The object on a plain ground, from the front and a little above, as it is when closed and off."""
+    root = p3d.NodePath("alone")
+    root.set_bin("near", 0)
+    model = built(name, Colours(**floor_plan(scene).colours))
+    node = attach(root, name, baked(model) + (baked(model.parts["door"]) if "door" in model.parts else []))
+    low, high = node.get_tight_bounds()
+    flat = name in PORTABLES and high.z - low.z < 0.12
+    towards = Vec(-0.6, -0.5, 0.9) if flat else Vec(-0.42, -1, 0.36)
+    camera = root.attach_new_node(p3d.Camera("camera"))
+    camera.node().get_lens().set_fov(30, 30)
+    camera.node().get_lens().set_near_far(0.2, 20)
+    camera.set_pos((low + high) / 2 + towards.normalized() * (high - low).length() * 1.95)
+    camera.look_at(p3d.LPoint3f((low + high) / 2))
+    return shared_pipe().draw(camera, size)
+
+
+def recipe_for(action: Action, scene: int, agent: str, rng: Random, start: State | None = None) -> Recipe:
+    """A video of the one action at its natural pace."""
+    home = builtin_home(scene)
+    start = start or Traverser(home, [1.0] * len(ACTIONS), "dfs", rng).start_for(action)
+    place = replay(home, start, [action])[1].place
+    step = Step(action.name, home.rooms[place], home.natural_frames(action, start.place, place))
+    return Recipe("builtin", scene, agent, rng.randrange(2**32), start, (step,))
+
+
+def objects(rng: Random) -> Pictures:
+    for label, name in ((label, name) for name, label in OBJECTS.items()):
+        yield label, alone(name, rng.choice([scene for scene in SCENES if name in objects_in(scene)]), (224, 224))
+
+
+def rooms(rng: Random) -> Pictures:
+    for scene in SCENES:
+        for room in ROOMS:
+            recipe = recipe_for(ACTIONS[f"run to {room}"], scene, rng.choice(list(AGENTS)), rng)
+            yield f"scene {scene}, {ROOMS[room]}", next(draw(recipe, [recipe.frames - 1]))
+
+
+def people(rng: Random) -> Pictures:
+    home = stage(layout(0))
+    spot = layout(0).places["livingroom"].spot
+    for facing in (-1.2, 0.6):
+        for agent, person in AGENTS.items():
+            parts, _ = Body(person == "woman").solve(Pose(spot, facing, feet_together(spot, facing)))
+            for name, node in home.person(agent).items():
+                node.set_mat(parts[name])
+            home.aim(Vec(spot.real, spot.imag - 1.3, 1.25), Vec(spot.real, spot.imag, 0.98), (224, 336))
+            yield agent, shared_pipe().draw(home.camera, (224, 336))
+
+
+def actions(rng: Random) -> Pictures:
+    for action in ACTIONS.values():
+        scene = rng.choice([scene for scene in SCENES if builtin_home(scene).allows(action)])
+        recipe = recipe_for(action, scene, rng.choice(list(AGENTS)), rng)
+        indices = np.linspace(0, recipe.frames - 1, 6).round().astype(int).tolist()
+        yield from ((action.name, picture) for picture in draw(recipe, indices, (300, 225)))
+
+
+def sheet(pictures: list[tuple[str, np.ndarray]], columns: int) -> Image.Image:
+    height, width, _ = pictures[0][1].shape
+    image = Image.new("RGB", (columns * width, -(-len(pictures) // columns) * height), "white")
+    for index, (label, picture) in enumerate(pictures):
+        x, y = index % columns * width, index // columns * height
+        image.paste(Image.fromarray(picture), (x, y))
+        ImageDraw.Draw(image).text((x + 5, y + 3), label, "white", font_size=13, stroke_width=2, stroke_fill="black")
+    return image
+
+
+SHEETS = {"objects": (objects, 6, 5), "rooms": (rooms, 4, 7), "people": (people, 6, 2), "actions": (actions, 6, 8)}
+
+if __name__ == "__main__":
+    out = Path(sys.argv[1])
+    out.mkdir(parents=True, exist_ok=True)
+    for title in sys.argv[2:] or SHEETS:
+        make, columns, rows = SHEETS[title]
+        remaining = make(Random(0))
+        pages = list(iter(lambda: list(islice(remaining, columns * rows)), []))  # noqa: B023
+        for number, page in enumerate(pages, start=1):
+            sheet(page, columns).save(out / f"{title}{number if len(pages) > 1 else ''}.png")

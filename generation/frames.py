@@ -1,0 +1,88 @@
+"""A row's pictures: drawn from its recipe, or decoded from its video file."""
+
+import os
+import threading
+from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
+from itertools import islice
+from numbers import Integral
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from generation.errors import SVLTAError
+from generation.homes import FPS
+from generation.recipe import Recipe, recipe_of
+
+if TYPE_CHECKING:
+    from generation.simulator.film import Film
+
+SIZE = (448, 336)
+LEAST_SIDE, MOST_SIDE = 16, 2048
+MOST_BYTES = 8 * 2**30  # in one call
+
+# The process has one renderer. A fork waits for the frame in hand, or the child would inherit the lock for good.
+_DRAWING = threading.Lock()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(before=_DRAWING.acquire, after_in_parent=_DRAWING.release, after_in_child=_DRAWING.release)
+
+
+def frames(row: Mapping[str, Any], times: Iterable[float], size: tuple[int, int] | None = None) -> np.ndarray:
+    """The frames shown at `times`, in seconds, as uint8 [len(times), height, width, 3]. `size` is (width, height)."""
+    size = None if size is None else checked_size(size)
+    if isinstance(row, Mapping) and row.get("video"):
+        from generation.video import decode
+
+        return decode(row["video"], _checked_times(times, row["duration"], size), size)
+    recipe = recipe_of(row)
+    width, height = size or SIZE
+    # The tiny allowance keeps a time such as 0.1 × 3 × 10 from falling a hair short of its frame.
+    indices = np.minimum(_checked_times(times, recipe.frames / FPS, size) * FPS + 1e-6, recipe.frames - 1).astype(int)
+    result = np.empty((len(indices), height, width, 3), dtype=np.uint8)
+    for slot, picture in zip(result, draw(recipe, indices.tolist(), (width, height)), strict=True):
+        slot[:] = picture
+    return result
+
+
+def even_times(duration: float, count: int) -> list[float]:
+    return [index * duration / count for index in range(count)]
+
+
+def draw(recipe: Recipe, indices: Iterable[int], size: tuple[int, int] = SIZE) -> Iterator[np.ndarray]:
+    for index in indices:
+        with _DRAWING:
+            # Imported here so that generating and scoring never load Panda3D.
+            from generation.simulator.stage import stage
+
+            film = _film(recipe)
+            picture = stage(film.layout).draw(film, index, size)
+        yield picture
+
+
+@lru_cache(maxsize=16)
+def _film(recipe: Recipe) -> "Film":
+    from generation.simulator.film import Film
+
+    return Film(recipe)
+
+
+def checked_size(size: Any) -> tuple[int, int]:
+    sides = tuple(size) if isinstance(size, Iterable) else ()
+    if len(sides) != 2 or not all(isinstance(side, Integral) and LEAST_SIDE <= int(side) <= MOST_SIDE for side in sides):
+        raise SVLTAError(f"The size must be (width, height) in whole pixels from {LEAST_SIDE} to {MOST_SIDE}, not {size!r}.")
+    return int(sides[0]), int(sides[1])
+
+
+def _checked_times(times: Iterable[float], duration: float, size: tuple[int, int] | None) -> np.ndarray:
+    width, height = size or SIZE
+    most = MOST_BYTES // (3 * width * height)
+    try:
+        seconds = np.fromiter(islice(times, most + 1), dtype=float)
+    except (TypeError, ValueError):
+        raise SVLTAError("`times` must be a list of seconds, such as [0, 1.5, 3].") from None
+    if len(seconds) > most:
+        raise SVLTAError(f"One call returns at most {MOST_BYTES // 2**30} GB: {most:,} frames of {width}×{height}. Ask in parts.")
+    outside = seconds[~((seconds >= 0) & (seconds <= duration + 1e-4))]
+    if len(outside):
+        raise SVLTAError(f"The time {outside[0]:g} s is outside the video, which runs from 0 to {duration:g} s.")
+    return seconds
