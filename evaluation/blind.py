@@ -7,6 +7,8 @@ import pyarrow as pa
 from scipy.sparse import csr_array
 
 from evaluation.metrics import iou
+from evaluation.predictions import Prediction
+from evaluation.questions import Question
 from generation.rows import classes, spans
 
 BASELINES = ("whole_video", "text", "text_duration")
@@ -49,11 +51,29 @@ def _fitted(rows: pa.Table, fit: pa.Table) -> dict[str, np.ndarray]:
     totals = {name: np.zeros((key.max() + 1, len(_GRID))) for name, key in keys.items()}
     for first in range(0, len(fit), _CHUNK):
         part = slice(first, min(first + _CHUNK, len(fit)))
-        ious = iou(*_GRID.T, (start / duration)[part, None], (end / duration)[part, None])
+        ious = iou(_GRID[:, 0], _GRID[:, 1], (start / duration)[part, None], (end / duration)[part, None])
         for name, key in keys.items():
-            totals[name] += csr_array((np.ones(len(ious)), (key[part], np.arange(len(ious)))), (len(totals[name]), len(ious))) @ ious
+            totals[name] += (
+                csr_array((np.ones(len(ious)), (key[part], np.arange(len(ious)))), (len(totals[name]), len(ious)))
+                @ ious
+            )
     fractions = {"whole_video": np.tile([0.0, 1.0], (len(rows), 1))}
     for name, total in totals.items():
         best = np.where(total.any(axis=1), total.argmax(axis=1), total.sum(axis=0).argmax())
         fractions[name] = _GRID[best[keys[name][len(fit) :]]]
     return fractions
+
+
+class BlindModel:
+    """The best of the three baselines, as a model that can be run."""
+
+    sees_frames, batch, concurrency = False, 1000, 1
+
+    def __init__(self, rows: pa.Table, fit: pa.Table | None) -> None:
+        best = best_of(blind_ious(rows, fit))
+        # Which baseline is best, and its folds, depend on the rows.
+        self.identity = {"route": "blind", "name": "blind", "baseline": best, "rows": len(rows)}
+        self._spans = dict(zip(rows["id"].to_pylist(), guesses(rows, fit)[best].tolist(), strict=True))
+
+    def answer(self, questions: list[Question]) -> list[Prediction]:
+        return [question.spanned(*self._spans[question.id]) for question in questions]

@@ -31,7 +31,9 @@ def resampled_means(values: np.ndarray, video: np.ndarray) -> np.ndarray:
     rng = np.random.default_rng(0)
     sums = np.column_stack([np.bincount(video, column) for column in (*values.T, np.ones(len(video)))])
     videos = len(sums)
-    totals = np.array([np.bincount(rng.integers(videos, size=videos), minlength=videos) @ sums for _ in range(RESAMPLES)])
+    totals = np.array(
+        [np.bincount(rng.integers(videos, size=videos), minlength=videos) @ sums for _ in range(RESAMPLES)]
+    )
     return totals[:, :-1] / totals[:, -1:]
 
 

@@ -2,19 +2,22 @@
 
 import importlib
 from types import ModuleType
+from typing import TYPE_CHECKING
 
-from pydantic import ValidationError
+if TYPE_CHECKING:
+    from pydantic import ValidationError
 
 
 class SVLTAError(ValueError):
     """Bad input or a missing part. The command line prints the message without a traceback."""
 
 
-def first_problem(error: ValidationError) -> str:
+def first_problem(error: "ValidationError") -> str:
     """One line that says where a document broke its schema, and how."""
     problem = error.errors(include_input=False)[0]
     where = ".".join(str(part)[:40] for part in problem["loc"])
-    return f"{where}: {problem['msg']}" if where else problem["msg"]
+    message = problem["msg"].removeprefix("Value error, ")
+    return f"{where}: {message}" if where else message
 
 
 def require(module: str, extra: str) -> ModuleType:

@@ -5,16 +5,36 @@ import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from filelock import FileLock, Timeout
+from pydantic import BaseModel, ValidationError
 
-from generation.errors import SVLTAError
+from generation.errors import SVLTAError, first_problem
+
+LOCK = ".svlta-lock"
+
+Record = TypeVar("Record", bound=BaseModel)
 
 
 def data_file(beside: str, name: str) -> dict[str, Any]:
     """The TOML file `data/<name>.toml` next to the module whose `__file__` is given."""
     return tomllib.loads((Path(beside).parent / "data" / f"{name}.toml").read_text(encoding="utf-8"))
+
+
+class _Versioned(BaseModel):
+    format: int
+
+
+def read_record(path: Path, kind: type[Record], newest: int) -> Record:
+    """A JSON file of ours. One in a newer format than this release knows is refused, not half understood."""
+    try:
+        content = path.read_text(encoding="utf-8-sig", errors="replace")
+        if (found := _Versioned.model_validate_json(content).format) > newest:
+            raise SVLTAError(f"{path} has format {found}, and this release reads up to {newest}. Upgrade svlta.")
+        return kind.model_validate_json(content)
+    except ValidationError as error:
+        raise SVLTAError(f"{path} is damaged, or not svlta's: {first_problem(error)}.") from None
 
 
 @contextmanager
@@ -39,11 +59,15 @@ def write_text(path: Path, text: str) -> None:
 @contextmanager
 def sole_writer(folder: Path) -> Iterator[None]:
     """Keep a second command out of `folder`, and clear what a killed one left half written."""
+    if folder.is_file():
+        raise SVLTAError(f"{folder} is a file. Choose a folder for --out.")
     folder.mkdir(parents=True, exist_ok=True)
     try:
-        lock = FileLock(folder / ".lock").acquire(blocking=False)
+        lock = FileLock(folder / LOCK).acquire(blocking=False)
     except Timeout:
-        raise SVLTAError(f"Another svlta command is writing to {folder}. Wait for it, or choose another --out.") from None
+        raise SVLTAError(
+            f"Another svlta command is writing to {folder}. Wait for it, or choose another --out."
+        ) from None
     with lock:
         for leftover in folder.glob(".*.[0-9]*.part"):
             leftover.unlink()

@@ -68,8 +68,12 @@ def _film(recipe: Recipe) -> "Film":
 
 def checked_size(size: Any) -> tuple[int, int]:
     sides = tuple(size) if isinstance(size, Iterable) else ()
-    if len(sides) != 2 or not all(isinstance(side, Integral) and LEAST_SIDE <= int(side) <= MOST_SIDE for side in sides):
-        raise SVLTAError(f"The size must be (width, height) in whole pixels from {LEAST_SIDE} to {MOST_SIDE}, not {size!r}.")
+    if len(sides) != 2 or not all(
+        isinstance(side, Integral) and LEAST_SIDE <= int(side) <= MOST_SIDE for side in sides
+    ):
+        raise SVLTAError(
+            f"The size must be (width, height) in whole pixels from {LEAST_SIDE} to {MOST_SIDE}, not {size!r}."
+        )
     return int(sides[0]), int(sides[1])
 
 
@@ -81,7 +85,9 @@ def _checked_times(times: Iterable[float], duration: float, size: tuple[int, int
     except (TypeError, ValueError):
         raise SVLTAError("`times` must be a list of seconds, such as [0, 1.5, 3].") from None
     if len(seconds) > most:
-        raise SVLTAError(f"One call returns at most {MOST_BYTES // 2**30} GB: {most:,} frames of {width}×{height}. Ask in parts.")
+        raise SVLTAError(
+            f"One call returns at most {MOST_BYTES // 2**30} GB: {most:,} frames of {width}×{height}. Ask in parts."
+        )
     outside = seconds[~((seconds >= 0) & (seconds <= duration + 1e-4))]
     if len(outside):
         raise SVLTAError(f"The time {outside[0]:g} s is outside the video, which runs from 0 to {duration:g} s.")

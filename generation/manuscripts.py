@@ -58,7 +58,7 @@ class ChainSupply:
     def draw(self, count: int, lengths: tuple[int, ...] = _LENGTHS) -> dict[str, Stock]:
         """`count` new chains and their permutations, by split."""
         traversers = [Traverser(home, self.weights.tolist(), self.settings.traversal, self.rng) for home in self.homes]
-        found = defaultdict(list)
+        found: dict[str, list[Chain]] = defaultdict(list)
         for _ in range(count):
             chain = self.rng.choice(traversers).chain(self.rng.choice(lengths))
             if len(chain.actions) > 1:

@@ -18,18 +18,22 @@ from generation.chains import SPLITS, chain_id
 from generation.homes import FPS
 from generation.manuscripts import ChainSupply
 from generation.recipe import Recipe, Step
-from generation.rows import Row, table_of
+from generation.rows import Configs, Row, table_of
 from generation.sentences import query, sentence
 from generation.settings import Settings
 from generation.simulator.facts import builtin_home
 from generation.vocabulary import AGENTS, SCENES
 
-Configs = dict[str, dict[str, pa.Table]]
-"""The rows of each split of each config."""
+CONFIGS = {
+    "default": tuple(SPLITS),
+    "qa": ("test",),
+    "shift_high_bias": tuple(SPLITS),
+    "shift_low_bias": ("test",),
+    "needle": ("test",),
+}
 
 _VIDEOS, _ROWS = 25_500, 79_500  # at scale 1, before filtering
 _NEEDLE_VIDEOS, _NEEDLE_ROWS = 800, 2_112
-_BREVITY = 9.0
 _QA_ROWS = 2_000
 _LEAST_VIDEOS = 10  # in a split, however small the scale
 
@@ -42,7 +46,7 @@ def briefs(settings: Settings) -> tuple[list[Brief], Brief]:
         return count, round(count * rows / videos)
 
     default = [
-        Brief(split, *sizes(_VIDEOS * share, _ROWS * share), leaning_shares(settings.lean), 128 * FPS, brevity=_BREVITY)
+        Brief(split, *sizes(_VIDEOS * share, _ROWS * share), leaning_shares(settings.lean), 128 * FPS, brevity=9.0)
         for split, share in SPLITS.items()
     ]
     short = np.select([SPANNED == 0, SPANNED == 1], [1.0, 0.7])
@@ -59,6 +63,11 @@ def briefs(settings: Settings) -> tuple[list[Brief], Brief]:
     return default, needle
 
 
+def videos_to_plan(settings: Settings) -> int:
+    default, needle = briefs(settings)
+    return sum(brief.videos for brief in (*default, needle))
+
+
 def generate(settings: Settings, advance: Callable[[], None] = lambda: None) -> Configs:
     """`advance` is called once for each planned video."""
     planning, casting, choosing = np.random.default_rng(settings.seed).spawn(3)
@@ -66,8 +75,8 @@ def generate(settings: Settings, advance: Callable[[], None] = lambda: None) -> 
     default_briefs, needle_brief = briefs(settings)
 
     def tables(planned: Iterator[tuple[Brief, Manuscript]]) -> dict[str, pa.Table]:
-        rows = defaultdict(list)
-        agents = defaultdict(partial(_agents_in_turn, casting))
+        rows: dict[str, list[Row]] = defaultdict(list)
+        agents: dict[tuple[str, int], Iterator[str]] = defaultdict(partial(_agents_in_turn, casting))
         for brief, manuscript in planned:
             agent = next(agents[brief.split, manuscript.chain.home.scene])
             rows[brief.split] += _annotate(manuscript, agent, int(casting.integers(2**32)), settings)
@@ -80,7 +89,8 @@ def generate(settings: Settings, advance: Callable[[], None] = lambda: None) -> 
     if settings.filter != "none":
         method, shares = FILTERS[settings.filter], leaning_shares(settings.lean)
         default = {
-            split: subsets.filtered(table, method, shares, settings.filter_rate, choosing) for split, table in default.items()
+            split: subsets.filtered(table, method, shares, settings.filter_rate, choosing)
+            for split, table in default.items()
         }
     favourites = subsets.favourite_places(choosing)
     biased = {split: subsets.long_tailed(table, favourites, choosing) for split, table in default.items()}

@@ -62,12 +62,6 @@ class Recipe:
     def states(self) -> list[State]:
         return replay(self.home, self.start, (ACTIONS[step.action] for step in self.steps))
 
-    def timed_steps(self) -> list[TimedStep]:
-        return [
-            TimedStep(step.action, step.room, first / FPS, (first + step.frames) / FPS)
-            for step, first in zip(self.steps, self.boundaries, strict=False)
-        ]
-
     def to_json(self) -> str:
         return _SCHEMA.dump_json(self, exclude_defaults=True).decode()
 
@@ -83,6 +77,15 @@ def recipe_of(row: Mapping[str, Any]) -> Recipe:
     if len(text) > MOST_CHARACTERS:
         raise SVLTAError(f"Bad recipe: it has {len(text):,} characters, and the limit is {MOST_CHARACTERS:,}.")
     return _read(text)
+
+
+def steps(row: Mapping[str, Any]) -> list[TimedStep]:
+    """Every step of the row's video, annotated or not."""
+    recipe = recipe_of(row)
+    return [
+        TimedStep(step.action, step.room, first / FPS, (first + step.frames) / FPS)
+        for step, first in zip(recipe.steps, recipe.boundaries, strict=False)
+    ]
 
 
 @lru_cache(maxsize=256)
@@ -104,7 +107,11 @@ def _start_fault(home: Home, start: State) -> str | None:
     if len(start.held) > HANDS:
         return f"a person holds at most {HANDS} things"
     away = start.held + tuple(thing for thing, _, _ in start.put)
-    for names, allowed, what in ((away, PORTABLES, "carried"), (start.opened, CONTAINERS, "open"), (start.on, SWITCHES, "on")):
+    for names, allowed, what in (
+        (away, PORTABLES, "carried"),
+        (start.opened, CONTAINERS, "open"),
+        (start.on, SWITCHES, "on"),
+    ):
         for name in names:
             if name not in allowed or name not in home.rooms or names.count(name) > 1:
                 return f"{name!r} is listed twice, or cannot be {what} in scene {home.scene}"
@@ -125,7 +132,8 @@ def _fault(recipe: Recipe) -> str | None:
     states = recipe.states()
     for number, step in enumerate(recipe.steps, start=1):
         if number == len(states):
-            return f"step {number}, {step.action!r}, is impossible: {refusal(recipe.home, states[-1], ACTIONS[step.action])}"
+            reason = refusal(recipe.home, states[-1], ACTIONS[step.action])
+            return f"step {number}, {step.action!r}, is impossible: {reason}"
         if step.room != (room := recipe.home.rooms[states[number].place]):
             return f"step {number}, {step.action!r}, ends in the {room}, not in {step.room!r}"
     return None

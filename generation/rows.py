@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -35,7 +35,10 @@ class Row:
 _TYPES: dict[Any, pa.DataType] = {str: pa.string(), float: pa.float64(), int: pa.int64()}
 SCHEMA = pa.schema((field.name, _TYPES[field.type]) for field in fields(Row))
 
-Rows = pa.Table | Iterable[Mapping[str, Any]]
+Configs = dict[str, dict[str, pa.Table]]
+"""The rows of each split of each config."""
+
+Rows: TypeAlias = pa.Table | Iterable[Mapping[str, Any]]
 """Rows as users have them: a `datasets` split, a list of dictionaries or an Arrow table."""
 
 
@@ -74,5 +77,6 @@ def spans(table: pa.Table) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 
 def classes(table: pa.Table, column: str) -> tuple[list[str], np.ndarray]:
     """A column's distinct values, sorted, and each row's index among them."""
-    names = pc.unique(table[column]).sort()
-    return names.to_pylist(), pc.index_in(table[column], names).to_numpy().astype(np.int64)
+    values = table[column].cast(pa.string()).fill_null("")
+    names = pc.unique(values).sort()
+    return names.to_pylist(), pc.index_in(values, names).to_numpy().astype(np.int64)

@@ -52,7 +52,9 @@ def plan(
                 share = min(math.ceil(brief.videos / stocks), planner.quotas.videos_left)
                 yield from ((brief, manuscript) for manuscript in planner.fill(by_split[brief.split], share))
     if any(planner.quotas.videos_left for planner in planners):
-        raise SVLTAError("These settings leave too few possible videos. Turn `planning` or `duration_diversity` back on.")
+        raise SVLTAError(
+            "These settings leave too few possible videos. Turn `planning` or `duration_diversity` back on."
+        )
 
 
 class _Planner:
@@ -105,7 +107,9 @@ class _Planner:
             return np.where(usable, 0, _UNUSABLE)
         # A video with too few steps to annotate leaves more for the others to do, so it pays for each one missing.
         missing = wants.mean() - 2 * max(self.quotas.rows_a_video - brief.rows / brief.videos, 0) - 0.5
-        worth = np.where(best > _UNUSABLE, best, missing).sum(axis=-1) + self.quotas.home_wants()[stock.scenes[picks], None]
+        worth = (
+            np.where(best > _UNUSABLE, best, missing).sum(axis=-1) + self.quotas.home_wants()[stock.scenes[picks], None]
+        )
         worth += self.quotas.length_want() * np.sqrt(total / brief.mean_video)
         return np.where(usable, worth, _UNUSABLE)
 

@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 from scipy.special import rel_entr
 
-from generation.rows import classes, spans
+from generation.rows import Rows, as_table, classes, spans
 
 PARTS = 10
 FIRST_PART, LAST_PART = np.triu_indices(PARTS)
@@ -52,9 +52,9 @@ def _tables(table: pa.Table) -> dict[str, np.ndarray]:
     return {level: np.array(list(counts.values())) for level in present if (counts := counts_at(table, level))}
 
 
-def tjsd(table: pa.Table) -> dict[str, float]:
-    """TJSD at every level that the table has a column for."""
-    return {level: float(divergence(counts).mean()) for level, counts in _tables(table).items()}
+def tjsd(rows: Rows) -> dict[str, float]:
+    """TJSD at the process, verb, object and composition levels, as far as the rows have the columns for them."""
+    return {level: float(divergence(counts).mean()) for level, counts in _tables(as_table(rows)).items()}
 
 
 def tjsd_by_chance(table: pa.Table, rng: np.random.Generator, draws: int = 50) -> dict[str, float]:

@@ -2,6 +2,3 @@
 
 LOOK = 1
 """Raised whenever any pixel changes. Corpora and runs record it."""
-
-LOOK_RELEASES = {1: "0.1"}
-"""The release that draws each look."""

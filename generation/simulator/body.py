@@ -3,12 +3,13 @@
 import cmath
 import math
 from dataclasses import dataclass, field
+from typing import TypeAlias
 
 from generation.simulator.gait import Foot, nearest_turn
 from generation.simulator.models import people
 from generation.simulator.pipe import p3d
 
-Vec = p3d.LVector3f
+Vec: TypeAlias = p3d.LVector3f
 UP = Vec(0, 0, 1)
 HIP_HEIGHT = 0.922
 _REACH = 0.97 * (people.UPPER_ARM + people.FOREARM)
@@ -33,6 +34,8 @@ class Hand:
     via: Vec | None = None
     """The way to the goal bends towards this point."""
     reach: float = 0.0
+    aside: float = 0.0
+    """How far it is drawn out of the way, with its load, while the other hand works."""
 
 
 @dataclass(slots=True)
@@ -51,7 +54,9 @@ class Body:
     """One person's skeleton. Index 0 is the left side."""
 
     def __init__(self, woman: bool) -> None:
-        self._shoulders = [p3d.LPoint3f(side * people.shoulder_half(woman), 0, people.SHOULDERS - 0.015) for side in (-1, 1)]
+        self._shoulders = [
+            p3d.LPoint3f(side * people.shoulder_half(woman), 0, people.SHOULDERS - 0.015) for side in (-1, 1)
+        ]
 
     def chest(self, pose: Pose) -> p3d.LMatrix4f:
         return placed(lifted(pose.at, pose.height), pose.facing + pose.twist, -pose.bend)
@@ -64,8 +69,8 @@ class Body:
         """Send a hand a share of the way to the goal, and turn, lean and crouch as far as that needs."""
         towards = complex(goal.x, goal.y) - pose.at
         twist = 0.8 * math.remainder(cmath.phase(towards) - pose.facing, math.tau) + (-0.3, 0.3)[hand]
-        crouch = min(max(0.6 * (0.86 - goal.z), 0), 0.36)
-        shift = towards / abs(towards) * min(max(0.7 * (abs(towards) - 0.66), 0), 0.3)
+        crouch = min(max(0.75 * (0.76 - goal.z), 0), 0.36)
+        shift = towards / abs(towards) * min(max(0.6 * (abs(towards) - 0.7), 0), 0.17)
         full = Pose(pose.at + shift, pose.facing, pose.feet, pose.height - crouch - 0.25 * abs(shift), twist=twist)
         # The least bend that brings the goal within reach of the shoulder, which swings on a circle about the hips.
         local = p3d.invert(self.chest(full)).xform_point(goal)
@@ -78,6 +83,7 @@ class Body:
         pose.twist, pose.bend = twist * share, bend * share
         pose.nod = share * min(max(0.6 * (1.5 - goal.z), -0.1), 0.3)
         pose.hands[hand].goal, pose.hands[hand].via, pose.hands[hand].reach = goal, via, share
+        pose.hands[1 - hand].aside = share
 
     def solve(self, pose: Pose) -> tuple[dict[str, p3d.LMatrix4f], list[Vec]]:
         """Each part's matrix, and where the palms are."""
@@ -89,23 +95,33 @@ class Body:
         palms = []
         for index, side in enumerate((-1, 1)):
             foot, hand = pose.feet[index], pose.hands[index]
-            hip, forwards = hips.xform_point((side * people.HIP_HALF, 0, 0)), lifted(cmath.rect(1, (foot.facing + nearest_turn(pose.facing, foot.facing)) / 2), 0.3)
-            parts[f"thigh{index}"], parts[f"shin{index}"], ankle = _limb(hip, ankles[index], people.THIGH, people.SHIN, forwards, 1)
+            hip, forwards = (
+                hips.xform_point((side * people.HIP_HALF, 0, 0)),
+                lifted(cmath.rect(1, (foot.facing + nearest_turn(pose.facing, foot.facing)) / 2), 0.3),
+            )
+            parts[f"thigh{index}"], parts[f"shin{index}"], ankle = _limb(
+                hip, ankles[index], people.THIGH, people.SHIN, forwards, 1
+            )
             parts[f"foot{index}"] = placed(ankle, foot.facing, -foot.tip)
             shoulder = Vec(chest.xform_point(self._shoulders[index]))
             hanging = Vec(side * 0.06, 0.05 + hand.swing, -0.595 + 0.3 * abs(hand.swing))
             carrying = Vec(side * 0.04, 0.3 + 0.5 * hand.swing, -0.33 + 0.25 * hand.swing)
+            carrying += (Vec(side * 0.16, 0.04, -0.36) - carrying) * hand.aside
             palm = shoulder + level.xform_vec(hanging + (carrying - hanging) * hand.carry)
             if hand.goal is not None and hand.via is not None:
                 share = hand.reach
                 palm = palm * (1 - share) ** 2 + hand.via * (2 * share * (1 - share)) + hand.goal * share**2
             elbow = level.xform_vec((side * 0.45, -0.7, -0.55))
-            parts[f"upper_arm{index}"], parts[f"forearm{index}"], palm = _limb(shoulder, palm, people.UPPER_ARM, people.FOREARM, elbow, -1)
+            parts[f"upper_arm{index}"], parts[f"forearm{index}"], palm = _limb(
+                shoulder, palm, people.UPPER_ARM, people.FOREARM, elbow, -1
+            )
             palms.append(palm)
         return parts, palms
 
 
-def _limb(root: Vec, goal: Vec, upper: float, lower: float, pole: Vec, bends: int) -> tuple[p3d.LMatrix4f, p3d.LMatrix4f, Vec]:
+def _limb(
+    root: Vec, goal: Vec, upper: float, lower: float, pole: Vec, bends: int
+) -> tuple[p3d.LMatrix4f, p3d.LMatrix4f, Vec]:
     """Two bones from the root towards the goal, with the joint towards the pole: forwards if `bends` is 1."""
     root = Vec(root)
     along = goal - root

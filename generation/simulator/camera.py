@@ -15,6 +15,7 @@ from generation.simulator.plane import clearance, free_run, grown
 FIELD_OF_VIEW = 68.0  # degrees across a 4:3 frame
 _MARGIN = 0.2  # kept between the line of sight and any wall
 _FOLLOWING = 2.9  # metres from a person on the move
+_CLOSE_UP = 1.5
 _ANGLES = np.linspace(0, math.tau, 36, endpoint=False)
 _RAYS = np.exp(1j * _ANGLES)
 _TURNS = np.remainder(_ANGLES[:, None] - _ANGLES + math.pi, math.tau) - math.pi
@@ -31,6 +32,13 @@ class View:
     aim_height: float
     height: float
 
+    def closer(self, subject: complex, height: float, share: float) -> "View":
+        """Lean in on something small, along the line of sight. `share` runs through the step, so the view returns."""
+        weight = math.sin(math.pi * share) ** 2 * min(max(self.distance / _CLOSE_UP - 1, 0), 1)
+        distance = self.distance + (_CLOSE_UP - self.distance) * min(1.6 * weight, 1)
+        aim_height = self.aim_height + (0.55 + 0.55 * height - self.aim_height) * weight
+        return View(self.bearing, distance, self.aim + (0.7 * subject - self.aim) * weight, aim_height, self.height)
+
 
 def _room_to_move(layout: Layout, points: np.ndarray, rays: np.ndarray) -> np.ndarray:
     screens = grown(layout.screens, _MARGIN)
@@ -45,8 +53,14 @@ def view_of(layout: Layout, name: str) -> View:
     if not place.use:
         room = _room_to_move(layout, np.array([place.spot]), _RAYS)
         behind = abs(np.angle(-_RAYS / place.facing))
-        best = (abs(behind - 0.5) + 1.5 * np.maximum(_FOLLOWING - minimum_filter(room, 3, mode="wrap"), 0)).round(6).argmin()
-        return View(float(_ANGLES[best]), min(_FOLLOWING, float(room[best])), 0.6 * place.facing, 1.05, 1.75)
+        box = next(other.box for other in layout.plan.rooms if other.name == name)
+        outside = clearance(place.spot + 2.4 * _RAYS, grown(np.array([box]), -0.1))[:, 0]
+        best = (
+            (abs(behind - 0.55) + 3 * outside + 2 * np.maximum(2.5 - minimum_filter(room, 3, mode="wrap"), 0))
+            .round(6)
+            .argmin()
+        )
+        return View(float(_ANGLES[best]), min(2.5, float(room[best])), 0.6 * place.facing, 1.05, 1.75)
     degrees, distance = place.use["view"]
     _, y, z = place.use["touch"]
     eye = place.frame.at(-distance * math.sin(math.radians(degrees)), y - distance * math.cos(math.radians(degrees)))
@@ -67,7 +81,9 @@ class Flight:
             return middle + (start - middle) * leaving + (end - middle) * arriving
 
         bearings = _bearings(layout, points, np.array(track.facings), first.bearing, last.bearing)
-        wanted = mix(first.distance, _FOLLOWING if track.seconds > 4 else (first.distance + last.distance) / 2, last.distance)
+        wanted = mix(
+            first.distance, _FOLLOWING if track.seconds > 4 else (first.distance + last.distance) / 2, last.distance
+        )
         # Closing in starts early and ends late, so that it is gradual but never less than a wall demands.
         closer = np.maximum(wanted - _room_to_move(layout, points, np.exp(1j * bearings)), 0)
         closer = (closer * np.exp(-(((times[:, None] - times) / 0.7) ** 2))).max(axis=1)
@@ -88,7 +104,7 @@ class Flight:
 
 
 def _bearings(layout: Layout, points: np.ndarray, facings: np.ndarray, first: float, last: float) -> np.ndarray:
-    """The cheapest way round the person, by dynamic programming: turn little, have room, and rather follow than lead."""
+    """The cheapest way round the person, by dynamic programming: turn little, have room, and prefer to follow."""
     ticks = np.linspace(0, len(points) - 1, max(len(points) // _STRIDE, 4)).round().astype(int)
     room = minimum_filter(_room_to_move(layout, points[ticks, None], _RAYS[None]), 3, mode=("nearest", "wrap"))
     costs = np.maximum(_FOLLOWING - room, 0) ** 3 * 0.35 + 0.06 * np.cos(_ANGLES - facings[ticks, None])

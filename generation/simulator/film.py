@@ -39,7 +39,9 @@ class Film:
     def camera(self, moment: Moment, frame: int) -> tuple[Vec, Vec]:
         """The eye and what it looks at. It drifts all the time, so its stopping does not mark the end of a move."""
         view, time = moment.view, frame / FPS
-        sway, breath, rise = (math.sin(rate * time + phase) for rate, phase in zip((0.41, 0.29, 0.53), self._phases, strict=True))
+        sway, breath, rise = (
+            math.sin(rate * time + phase) for rate, phase in zip((0.41, 0.29, 0.53), self._phases, strict=True)
+        )
         eye = moment.anchor + cmath.rect(view.distance - 0.04 * (1 + breath), view.bearing + 0.03 * sway)
         return lifted(eye, view.height + 0.035 * rise), lifted(moment.anchor + view.aim, view.aim_height)
 
@@ -54,7 +56,8 @@ def _clock(recipe: Recipe, rng: Random) -> tuple[list[float], np.ndarray]:
         length = recipe.home.natural_frames(ACTIONS[step.action], before.place, after.place)
         shares = np.array([1 / 3, 2 / 3, 1])
         frames += (frames[-1] + step.frames * shares).tolist()
-        natural += (natural[-1] + length * (shares + [rng.uniform(-_WAVER, _WAVER), rng.uniform(-_WAVER, _WAVER), 0])).tolist()
+        waver = np.array([rng.uniform(-_WAVER, _WAVER), rng.uniform(-_WAVER, _WAVER), 0])
+        natural += (natural[-1] + length * (shares + waver)).tolist()
     return natural[::3], PchipInterpolator(frames, natural)(np.arange(recipe.frames) + 0.5)
 
 
@@ -64,8 +67,11 @@ def _cues(recipe: Recipe, home: Layout) -> Iterator[Cue]:
         return (0, 1) if home.places[place].frame.side > 0 else (1, 0)
 
     hands, turned = ["", ""], recipe.start.seated
-    for hand, thing in zip(nearer_first(recipe.start.place), recipe.start.held, strict=False):
-        hands[hand] = thing
+    near, far = nearer_first(recipe.start.place)
+    handled = {ACTIONS[step.action].object for step in recipe.steps}
+    for thing in recipe.start.held:
+        # A thing that is only carried goes in the far hand, where it hides nothing.
+        hands[next(hand for hand in ((near, far) if thing in handled else (far, near)) if not hands[hand])] = thing
     for step, state in zip(recipe.steps, recipe.states(), strict=False):
         action = ACTIONS[step.action]
         free = [hand for hand in nearer_first(state.place) if not hands[hand]]

@@ -173,9 +173,11 @@ def _worktops(walls: Sequence[Wall], pieces: list[Piece]) -> list[Piece]:
 def _hangings(room: str, pieces: list[Piece], other_rooms: list[Sequence[float]]) -> Iterator[tuple[str, Frame]]:
     kinds = cycle(CATALOGUE["hangings"][room])
     for piece in pieces:
-        if not CATALOGUE["pieces"][piece.kind].get("bare") and piece.kind != "nightstand":
+        if piece.object in CATALOGUE["above"]:
+            yield CATALOGUE["above"][piece.object], piece.frame
+        elif not CATALOGUE["pieces"][piece.kind].get("bare"):
             outside = not any(_within(box, piece.frame.at(0, 0.3), 0.1) for box in other_rooms)
-            windowed = outside and piece.size[2] < 1 and piece.object != "microwave"
+            windowed = outside and piece.size[2] < 1
             yield next(kind for kind in kinds if kind != "window" or windowed), piece.frame
 
 

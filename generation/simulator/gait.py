@@ -4,6 +4,7 @@ import cmath
 import math
 from bisect import bisect_right
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
@@ -17,7 +18,7 @@ _SPEEDING_UP = 1.1  # seconds
 
 
 def ease(value: float, start: float = 0.0, end: float = 1.0) -> float:
-    """From 0 at `start` to 1 at `end`. It leaves a little speed at both, so that a motion shows from its first frame."""
+    """From 0 at `start` to 1 at `end`. It keeps a little speed at both, so a motion shows from its first frame."""
     x = min(max((value - start) / (end - start), 0.0), 1.0)
     return 0.25 * x + 0.75 * x * x * (3 - 2 * x)
 
@@ -83,6 +84,7 @@ class Track:
         return cls(np.interp(covered, even, path), facings, seconds, gait)
 
     @classmethod
+    @lru_cache(maxsize=64)
     def shuffle(cls, start: complex, end: complex, first: float, last: float) -> "Track":
         """A few small steps, or a turn on the spot."""
         share = smoothstep(np.linspace(0, 1, 30))

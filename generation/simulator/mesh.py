@@ -47,7 +47,7 @@ class Mesh:
         return replace(self, points=self.points @ linear.T + offset, normals=normals, triangles=triangles)
 
     def shaded(self, floor: float) -> np.ndarray:
-        """Baked colours: a warm key light from the front left, cool shade, and dusk towards the floor at z = `floor`."""
+        """Baked colours: a warm key light from the front left, cool shade, and dusk towards z = `floor`."""
         base = np.tile(rgb(self.paint.colour), (len(self.points), 1))
         if self.light is not None:
             return base * self.light
@@ -112,7 +112,14 @@ class Model:
     def part(self, name: str) -> "Model":
         return self.parts.setdefault(name, Model())
 
-    def add(self, paint: Paint | str, points: np.ndarray, normals: np.ndarray, triangles: np.ndarray, uv: np.ndarray | None = None) -> None:
+    def add(
+        self,
+        paint: Paint | str,
+        points: np.ndarray,
+        normals: np.ndarray,
+        triangles: np.ndarray,
+        uv: np.ndarray | None = None,
+    ) -> None:
         self.meshes.append(Mesh(points, normals, triangles, Paint(paint) if isinstance(paint, str) else paint, uv))
 
     @contextmanager
@@ -136,7 +143,14 @@ class Model:
         corners, normals, triangles = _cube(False)
         self.add(paint, (low + high) / 2 + corners * (high - low) / 2, -normals, triangles[:, ::-1])
 
-    def lathe(self, paint: Paint | str, profile: Sequence[Point], at: Point = (0, 0, 0), sides: int = 12, squash: Point = (1, 1)) -> None:
+    def lathe(
+        self,
+        paint: Paint | str,
+        profile: Sequence[Point],
+        at: Point = (0, 0, 0),
+        sides: int = 12,
+        squash: Point = (1, 1),
+    ) -> None:
         """Spin (radius, z) points about z, outside upwards and inside downwards. A repeated point makes a crease."""
         line = np.array(profile, dtype=float)
         steps = np.diff(line, axis=0)
@@ -145,13 +159,25 @@ class Model:
         along = np.vstack([steps, [0, 0]]) + np.vstack([[0, 0], steps])
         angle = np.linspace(0, 2 * np.pi, sides + 1)
         cos, sin = np.cos(angle), np.sin(angle)
-        points = np.stack(np.broadcast_arrays(line[:, :1] * cos * squash[0], line[:, :1] * sin * squash[1], line[:, 1:]), -1)
-        normals = np.stack(np.broadcast_arrays(along[:, 1:] * cos / squash[0], along[:, 1:] * sin / squash[1], -along[:, :1]), -1)
+        points = np.stack(
+            np.broadcast_arrays(line[:, :1] * cos * squash[0], line[:, :1] * sin * squash[1], line[:, 1:]), -1
+        )
+        normals = np.stack(
+            np.broadcast_arrays(along[:, 1:] * cos / squash[0], along[:, 1:] * sin / squash[1], -along[:, :1]), -1
+        )
         normals /= np.sqrt((normals * normals).sum(axis=-1, keepdims=True)) + 1e-12
         triangles = grid_triangles(len(line), sides + 1).reshape(len(steps), -1, 3)[lengths > 0].reshape(-1, 3)
         self.add(paint, points.reshape(-1, 3) + at, normals.reshape(-1, 3), triangles)
 
-    def drum(self, paint: Paint | str, radius: float, height: float, at: Point = (0, 0, 0), sides: int = 12, squash: Point = (1, 1)) -> None:
+    def drum(
+        self,
+        paint: Paint | str,
+        radius: float,
+        height: float,
+        at: Point = (0, 0, 0),
+        sides: int = 12,
+        squash: Point = (1, 1),
+    ) -> None:
         """An upright cylinder with a lid."""
         self.lathe(paint, [(radius, 0), (radius, height), (radius, height), (0, height)], at, sides, squash)
 
@@ -173,14 +199,21 @@ class Model:
         across = np.linalg.svd(along)[2][-1]
         angle = np.linspace(0, 2 * np.pi, sides + 1)[:, None]
         normals = across * np.cos(angle) + np.cross(along, across)[:, None] * np.sin(angle)
-        self.add(paint, (line[:, None] + radius * normals).reshape(-1, 3), normals.reshape(-1, 3), grid_triangles(len(line), sides + 1))
+        self.add(
+            paint,
+            (line[:, None] + radius * normals).reshape(-1, 3),
+            normals.reshape(-1, 3),
+            grid_triangles(len(line), sides + 1),
+        )
 
     def sheet(self, paint: Paint | str, points: np.ndarray) -> None:
         """A surface through a grid of points, [rows upwards, columns rightwards, 3], that a texture covers once."""
         rows, columns, _ = points.shape
         normals = np.cross(np.gradient(points, axis=1), np.gradient(points, axis=0)).reshape(-1, 3)
         normals /= np.linalg.norm(normals, axis=1, keepdims=True) + 1e-12
-        uv = np.stack(np.meshgrid(np.linspace(0.004, 0.996, columns), np.linspace(0.004, 0.996, rows)), -1).reshape(-1, 2)
+        uv = np.stack(np.meshgrid(np.linspace(0.004, 0.996, columns), np.linspace(0.004, 0.996, rows)), -1).reshape(
+            -1, 2
+        )
         self.add(paint, points.reshape(-1, 3), normals, grid_triangles(rows, columns), uv)
 
     def panel(self, paint: Paint | str, x: Span, y: float, z: Span) -> None:

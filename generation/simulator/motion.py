@@ -67,7 +67,11 @@ def door_turn(place: Place, opened: float) -> p3d.LMatrix4f:
     hinge, axis, degrees = place.use["hinge"]
     about = UP * place.frame.side if axis == "z" else lifted(place.frame.turn)
     pivot = Vec(*place.point(hinge))
-    return p3d.LMatrix4f.translate_mat(-pivot) * p3d.LMatrix4f.rotate_mat(degrees * opened, about) * p3d.LMatrix4f.translate_mat(pivot)
+    return (
+        p3d.LMatrix4f.translate_mat(-pivot)
+        * p3d.LMatrix4f.rotate_mat(degrees * opened, about)
+        * p3d.LMatrix4f.translate_mat(pivot)
+    )
 
 
 @lru_cache(maxsize=128)
@@ -94,7 +98,9 @@ class Performer:
         cue, state = self.cue, self.cue.state
         facing = self.facing + self.about_turn * cue.turned
         pose = Pose(self.place.spot, facing, feet_together(self.place.spot, facing))
-        moment = Moment(pose, view_of(self.layout, state.place), self.place.spot, dict.fromkeys(state.opened, 1.0), set(state.on))
+        moment = Moment(
+            pose, view_of(self.layout, state.place), self.place.spot, dict.fromkeys(state.opened, 1.0), set(state.on)
+        )
         moment.put = {thing: (how, target) for thing, how, target in state.put}
         for hand, thing in zip(pose.hands, cue.hands, strict=True):
             hand.carry = float(bool(thing))
@@ -111,7 +117,7 @@ class Performer:
 
     def _hold(self, moment: Moment, thing: str, hand: int, settled: float = 0.0, facing: float = 0.0) -> None:
         """Have the thing in hand, turned `settled` of the way from how it is carried to how it rests."""
-        carried = moment.pose.facing + moment.pose.twist
+        carried = moment.pose.facing + moment.pose.twist + (1.1, -1.1)[hand] * moment.pose.hands[hand].aside
         turn = math.remainder(facing - moment.pose.facing, math.tau) - moment.pose.twist
         moment.held[thing] = hand, carried + turn * settled, math.radians(_HELD[thing].get("tip", 0)) * (1 - settled)
 
@@ -145,19 +151,30 @@ class Performer:
         goal = Vec(placed(at, facing).xform_point(Vec(*_HELD[thing]["grip"])))
         inside = moment.put.get(thing, ("",))[0] == "put_in"
         towards_person = lifted(self.place.spot - complex(goal.x, goal.y))
-        via = goal + (self.outwards * 0.5 + UP * 0.05 if inside else towards_person * 0.55 + UP * 0.3)
+        via = goal + (
+            self.outwards * 0.5 + UP * 0.05 if inside else towards_person * 0.6 + UP * (0.26 if goal.z < 1.2 else 0.12)
+        )
         reach = ease(share, 0, 0.44) - ease(share, 0.52, 1)
         moment.pose.hands[hand].carry = float(share > 0.48)
         self.body.reach(moment.pose, hand, goal, via, reach)
+        moment.view = moment.view.closer(complex(at.x, at.y) - self.place.spot, at.z, share)
         if share > 0.48:
             self._hold(moment, thing, hand, reach * reach, facing)
 
     def _swing_door(self, moment: Moment, share: float) -> None:
-        opened = ease(share, 0.27, 0.75)
-        moment.doors[self.cue.action.object] = opened = opened if self.cue.action.kind == "open" else 1 - opened
+        """Open, stepping along with the door and then back. Closing is the same backwards."""
+        share = share if self.cue.action.kind == "open" else 1 - share
+        moment.doors[self.cue.action.object] = opened = ease(share, 0.24, 0.68)
+        spot, frame = self.place.spot, self.place.frame
+        aside = spot + frame.at(*self.place.use["step"]) - frame.origin
+        turned = self.facing + 0.5 * frame.side
+        if share > 0.68:
+            self._step(moment.pose, Track.shuffle(aside, spot, turned, self.facing), (share - 0.68) / 0.32)
+        elif share > 0.24:
+            self._step(moment.pose, Track.shuffle(spot, aside, self.facing, turned), (share - 0.24) / 0.44)
         handle = Vec(door_turn(self.place, opened).xform_point(Vec(*self.place.point(self.place.use["touch"]))))
-        via = handle + lifted(self.place.spot - complex(handle.x, handle.y)) * 0.45 + UP * 0.05
-        self.body.reach(moment.pose, self.cue.hand, handle, via, ease(share, 0, 0.27) - ease(share, 0.75, 1))
+        via = handle + lifted(moment.pose.at - complex(handle.x, handle.y)) * 0.45 + UP * 0.05
+        self.body.reach(moment.pose, self.cue.hand, handle, via, ease(share, 0, 0.24) - ease(share, 0.68, 0.92))
 
     def _switch(self, moment: Moment, share: float) -> None:
         if share >= 0.5:
@@ -198,10 +215,14 @@ class Performer:
         raised = ease(share, 0, 0.28) - ease(share, 0.74, 1)
         tip = raised * (0.75 + 0.75 * (ease(share, 0.22, 0.55) - ease(share, 0.62, 0.8)))
         pose.nod = -0.3 * tip
-        facing = pose.facing + (-0.35, 0.35)[hand] * raised
+        # Turn at least side-on to the camera, or the head would hide the drink.
+        off_camera = math.remainder(moment.view.bearing - pose.facing, math.tau)
+        pose.twist = raised * math.copysign(min(max(abs(off_camera) - 1.3, 0), 0.85), off_camera)
+        moment.view = moment.view.closer(pose.at - self.place.spot, pose.height + 0.6, share)
+        facing = pose.facing + pose.twist + (0.35, -0.35)[hand] * raised
         lip = Vec(0, -0.045, _HELD[thing]["upright"]) - Vec(*_HELD[thing]["grip"])
         goal = Vec(self.body.head(pose).xform_point(MOUTH)) - placed(Vec(0), facing, tip).xform_vec(lip)
-        via = goal + lifted(cmath.rect(0.12, pose.facing), -0.15)
+        via = goal + lifted(cmath.rect(0.12, facing), -0.15)
         arm = pose.hands[hand]
         arm.goal, arm.via, arm.reach = goal, via, raised
         moment.held[thing] = hand, facing, tip

@@ -108,7 +108,8 @@ class Pipe:
         self._engine.render_frame()
         output.set_active(False)
         # The image is bottom-up BGRA. Read as RGBX it needs no copy, and the small one is put right in passing.
-        large = Image.frombuffer("RGBX", (target.get_x_size(), target.get_y_size()), memoryview(target.get_ram_image()), "raw", "RGBX", 0, 1)
+        drawn = np.frombuffer(target.get_ram_image(), np.uint8)
+        large = Image.frombuffer("RGBX", (target.get_x_size(), target.get_y_size()), drawn, "raw", "RGBX", 0, 1)
         small = large.reduce(SMOOTHING).tobytes("raw", "RGBX", 0, -1)
         pixels = Image.frombytes("RGB", size, small, "raw", "BGRX").tobytes()
         return np.frombuffer(pixels, np.uint8).reshape(size[1], size[0], 3)
@@ -121,7 +122,9 @@ class Pipe:
             properties.set_rgb_color(True)
             properties.set_depth_bits(16)
             window = p3d.WindowProperties(size=(size[0] * SMOOTHING, size[1] * SMOOTHING))
-            output = self._engine.make_output(self._pipe, "frames", 0, properties, window, p3d.GraphicsPipe.BF_refuse_window)
+            output = self._engine.make_output(
+                self._pipe, "frames", 0, properties, window, p3d.GraphicsPipe.BF_refuse_window
+            )
             output.set_clear_color((0.82, 0.8, 0.76, 1))
             target = p3d.Texture()
             output.add_render_texture(target, p3d.GraphicsOutput.RTM_copy_ram)

@@ -39,7 +39,9 @@ class Layout:
         pieces = [(room, piece) for room in self.plan.rooms for piece in room.pieces]
         walls = wall_boxes(self.plan)
         solid = np.array(walls + [piece.box for _, piece in pieces])
-        self.places = {piece.object: _place(room, piece, self.plan.side, solid) for room, piece in pieces if piece.object}
+        self.places = {
+            piece.object: _place(room, piece, self.plan.side, solid) for room, piece in pieces if piece.object
+        }
         # A door may have been left open, so routes always go round it.
         doors = {name: _open_door(place) for name, place in self.places.items() if "hinge" in place.use}
         self.obstacles = np.vstack([solid, *doors.values()])
@@ -53,12 +55,17 @@ class Layout:
     def _open_floor(self, room: Room) -> Place:
         """Where a run ends: in the open, away from the other places and the doorways, facing the room's landmark."""
         west, south, east, north = room.box
-        grid = (np.arange(west + 1.3, east - 1.25, 0.1)[:, None] + 1j * np.arange(south + 1.3, north - 1.25, 0.1)).ravel()
+        grid = (
+            np.arange(west + 1.3, east - 1.25, 0.1)[:, None] + 1j * np.arange(south + 1.3, north - 1.25, 0.1)
+        ).ravel()
         spots = np.array([place.spot for place in self.places.values()])
-        room_to_spare = np.minimum(clearance(grid, self.obstacles).min(axis=1) + 0.4, abs(grid[:, None] - spots).min(axis=1))
-        spot = complex(grid[room_to_spare.round(4).argmax()])
+        room_to_spare = np.minimum(
+            clearance(grid, self.obstacles).min(axis=1) + 0.4, abs(grid[:, None] - spots).min(axis=1)
+        )
         landmark = next(piece for piece in room.pieces if piece.kind == CATALOGUE["landmarks"][room.name])
-        towards = landmark.frame.at(0, -landmark.size[1] / 2) - spot
+        sight = landmark.frame.at(0, -landmark.size[1] / 2)
+        spot = complex(grid[(np.minimum(room_to_spare, 1.15) - 0.06 * abs(grid - sight)).round(4).argmax()])
+        towards = sight - spot
         return Place(room.name, landmark.frame, {}, spot, towards / abs(towards))
 
     def _find_routes(self) -> None:
@@ -98,12 +105,16 @@ def layout(scene: int) -> Layout:
 def _place(room: Room, piece: Piece, side: int, solid: np.ndarray) -> Place:
     use = CATALOGUE["objects"].get(piece.object, CATALOGUE["objects"]["portable"])
     x, y, z = CATALOGUE["pieces"][piece.kind].get("rest", (0, 0, 0))
-    spots = {hand: replace(piece.frame, side=hand).at(use["aside"], -piece.size[1] - _STAND_OFF) for hand in (side, -side)}
+    spots = {
+        hand: replace(piece.frame, side=hand).at(use["aside"], -piece.size[1] - _STAND_OFF) for hand in (side, -side)
+    }
     if clearance(np.array(spots[side]), grown(solid, _BODY)).min() == 0:
         side = -side
     frame = Frame(piece.frame.at(x, y), piece.frame.turn, z, side)
     # The person faces the middle of what is used, which for a seat is straight ahead.
-    towards = frame.at(0 if "hinge" in use else use["touch"][0], max(use["touch"][1], -piece.size[1] + 0.2 - y)) - spots[side]
+    towards = (
+        frame.at(0 if "hinge" in use else use["touch"][0], max(use["touch"][1], -piece.size[1] + 0.2 - y)) - spots[side]
+    )
     return Place(room.name, frame, use, spots[side], towards / abs(towards))
 
 

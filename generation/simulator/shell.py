@@ -29,7 +29,9 @@ def _light(room: Room, flat: np.ndarray, z: np.ndarray) -> np.ndarray:
     """Brightest under the ceiling lamp, and dimmer in corners and near furniture."""
     west, south, east, north = room.box
     light = 1.02 - 0.006 * abs(flat - complex(west + east, south + north) / 2) ** 2
-    gaps = np.sort([flat.real - west, east - flat.real, flat.imag - south, north - flat.imag, z + WALL, CEILING + WALL - z], axis=0)
+    gaps = np.sort(
+        [flat.real - west, east - flat.real, flat.imag - south, north - flat.imag, z + WALL, CEILING + WALL - z], axis=0
+    )
     light *= 1 - 0.2 * np.exp(-(gaps[1] - WALL) / 0.3)
     above = np.maximum(z[:, None] - [piece.size[2] for piece in room.pieces], 0)
     distance = np.hypot(clearance(flat, np.array([piece.box for piece in room.pieces])), above)
@@ -38,7 +40,9 @@ def _light(room: Room, flat: np.ndarray, z: np.ndarray) -> np.ndarray:
     return np.minimum(light, 1)[:, None] ** np.array([1.0, 1.03, 1.0])
 
 
-def _surface(room: Room, finish: tuple[str, ...], flat: np.ndarray, z: np.ndarray, uv: np.ndarray, keep: np.ndarray | None = None) -> Mesh:
+def _surface(
+    room: Room, finish: tuple[str, ...], flat: np.ndarray, z: np.ndarray, uv: np.ndarray, keep: np.ndarray | None = None
+) -> Mesh:
     """A grid of points, less the cells that `keep` leaves out."""
     triangles = grid_triangles(*flat.shape)
     if keep is not None:
@@ -46,7 +50,9 @@ def _surface(room: Room, finish: tuple[str, ...], flat: np.ndarray, z: np.ndarra
     flat, z, uv = flat.ravel(), z.ravel(), uv.ravel() / METRES.get(finish[0], 1)
     paint = Paint(finish[1]) if finish[0] == "paint" else Paint("#ffffff", texture=finish)
     points = np.column_stack([flat.real, flat.imag, z])
-    return Mesh(points, np.ones_like(points), triangles, paint, np.column_stack([uv.real, uv.imag]), _light(room, flat, z))
+    return Mesh(
+        points, np.ones_like(points), triangles, paint, np.column_stack([uv.real, uv.imag]), _light(room, flat, z)
+    )
 
 
 def floor(room: Room, colours: Colours) -> Iterator[Mesh]:
@@ -78,7 +84,9 @@ def wall_faces(room: Room, wall: Wall) -> Iterator[Mesh]:
     for finish, heights in (("trim", (-0.01, trim)), ("wall", (trim, DOOR_HEIGHT, CEILING + 0.01))):
         x, z = np.meshgrid(along, _ticks(*heights, step=0.36))
         middles = (x[1:, 1:] + x[1:, :-1]) / 2
-        doorway = (abs(middles[..., None] - np.array(wall.doors)) < DOOR_WIDTH / 2).any(axis=-1) & (z[:-1, 1:] < DOOR_HEIGHT)
+        doorway = (abs(middles[..., None] - np.array(wall.doors)) < DOOR_WIDTH / 2).any(axis=-1) & (
+            z[:-1, 1:] < DOOR_HEIGHT
+        )
         yield _surface(room, room.finishes[finish], wall.frame.origin + wall.frame.turn * x, z, x + 1j * z, ~doorway)
 
 
@@ -93,6 +101,13 @@ def mouldings(room: Room, wall: Wall) -> Model:
     half = DOOR_WIDTH / 2
     for door in wall.doors:
         for side in (-1, 1):
-            m.box(WHITE, (door + side * (half - 0.012), door + side * (half + 0.09)), (-0.024, WALL), (0, DOOR_HEIGHT - 0.012))
-        m.box(WHITE, (door - half - 0.09, door + half + 0.09), (-0.024, WALL), (DOOR_HEIGHT - 0.012, DOOR_HEIGHT + 0.09))
+            m.box(
+                WHITE,
+                (door + side * (half - 0.012), door + side * (half + 0.09)),
+                (-0.024, WALL),
+                (0, DOOR_HEIGHT - 0.012),
+            )
+        m.box(
+            WHITE, (door - half - 0.09, door + half + 0.09), (-0.024, WALL), (DOOR_HEIGHT - 0.012, DOOR_HEIGHT + 0.09)
+        )
     return m

@@ -26,7 +26,7 @@ def visible_rooms(plan: FloorPlan, eye: complex, bearing: float, spread: float) 
     """The camera's own room, then those seen within `spread` radians to either side of the bearing."""
     here = next((room.name for room in plan.rooms if room.holds(eye)), plan.rooms[0].name)
     ahead = cmath.rect(1, bearing)
-    seen, frontier = [here], [((here,), -spread, spread)]
+    seen, frontier = [here], [([here], -spread, spread)]
     while frontier:
         path, low, high = frontier.pop()
         for beyond, left_edge, right_edge in _doorways(plan)[path[-1]]:
@@ -38,6 +38,6 @@ def visible_rooms(plan: FloorPlan, eye: complex, bearing: float, spread: float) 
                 windows = [(low, high)]
             for window in windows:
                 if window[0] < window[1] and beyond not in path:
-                    frontier.append(((*path, beyond), *window))
+                    frontier.append(([*path, beyond], *window))
                     seen += [beyond] * (beyond not in seen)
     return seen

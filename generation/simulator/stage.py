@@ -2,6 +2,7 @@
 
 import cmath
 import math
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -160,7 +161,11 @@ class Stage:
         model, frame = built(name, self.colours), self.layout.places[name].frame
         node = self.objects[name] = attach(parent, name, baked(model, frame))
         for kind, part in model.parts.items():
-            self._parts[kind][name] = attach(node, kind, baked(part, frame))
+            # A door's back comes to face the room, so it is lit as its front is.
+            lit = [
+                replace(mesh, normals=mesh.normals * (1, 0, 1) - abs(mesh.normals) * (0, 1, 0)) for mesh in part.meshes
+            ]
+            self._parts[kind][name] = attach(node, kind, baked(Model(lit), frame))
 
     def _light_the_cast(self) -> None:
         """People turn, so theirs is the only shading that cannot be baked."""
@@ -188,7 +193,8 @@ def _resting_matrix(layout: Layout, name: str, put: tuple[str, str] | None) -> p
 def figure(agent: str) -> p3d.NodePath:
     root = p3d.NodePath(agent)
     for name, part in person(PEOPLE["agents"][agent], AGENTS[agent] == "woman").parts.items():
-        attach(root, name, [(mesh, np.array([rgb(mesh.paint.colour)])) for mesh in part.meshes])
+        # The pipe multiplies a lit point by its colour twice.
+        attach(root, name, [(mesh, np.sqrt([rgb(mesh.paint.colour)])) for mesh in part.meshes])
     return root
 
 

@@ -11,7 +11,17 @@ from generation.simulator.mesh import Texture, tone
 _SIZE = 256
 _SMOOTHING = 2
 
-METRES = {"planks": 2.0, "parquet": 1.6, "tiles": 1.2, "checks": 1.6, "subway": 1.2, "carpet": 1.0, "stripes": 1.0, "dots": 1.0, "panels": 1.0}
+METRES = {
+    "planks": 2.0,
+    "parquet": 1.6,
+    "tiles": 1.2,
+    "checks": 1.6,
+    "subway": 1.2,
+    "carpet": 1.0,
+    "stripes": 1.0,
+    "dots": 1.0,
+    "panels": 1.0,
+}
 """How much floor or wall one repeat of each pattern covers."""
 
 
@@ -109,7 +119,13 @@ def subway(c: Canvas, colour: str) -> None:
 def checks(c: Canvas, colour: str) -> None:
     for row in range(4):
         for column in range(4):
-            c.rect(tone(colour, 0.62 if (row + column) % 2 else -0.08), column / 4, row / 4, (column + 1) / 4, (row + 1) / 4)
+            c.rect(
+                tone(colour, 0.62 if (row + column) % 2 else -0.08),
+                column / 4,
+                row / 4,
+                (column + 1) / 4,
+                (row + 1) / 4,
+            )
 
 
 @painter
@@ -187,7 +203,13 @@ def football(c: Canvas) -> None:
     c.fade("#3fae4f", "#6fd164")
     c.rect("#34508f", 0, 0, 1, 0.24)
     for _ in range(260):
-        c.oval(c.rng.choice(["#f2d0a9", "#e84a4a", "#ffffff", "#ffd84a"]), c.rng.random(), c.rng.uniform(0, 0.21), 0.008, 0.014)
+        c.oval(
+            c.rng.choice(["#f2d0a9", "#e84a4a", "#ffffff", "#ffd84a"]),
+            c.rng.random(),
+            c.rng.uniform(0, 0.21),
+            0.008,
+            0.014,
+        )
     c.line("#ffffff", 0.014, 0.5, 0.25, 0.5, 1)
     c.line("#ffffff", 0.014, 0, 0.3, 1, 0.3)
     for index, (x, y) in enumerate(((0.2, 0.55), (0.38, 0.7), (0.62, 0.5), (0.8, 0.72))):

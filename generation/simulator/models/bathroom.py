@@ -2,12 +2,32 @@
 
 from generation.simulator.mesh import Model, Paint, Point, tone
 from generation.simulator.models.kit import (
-    CHINA, CHROME, MIRROR, STEEL, WHITE, Colours, bar, bottle, carcass, front, legs, model, printed, tap, towel,
+    CHINA,
+    CHROME,
+    MIRROR,
+    STEEL,
+    WHITE,
+    Colours,
+    bar,
+    bottle,
+    carcass,
+    front,
+    legs,
+    model,
+    printed,
+    tap,
+    towel,
 )
 
 
 def _bowl(m: Model, at: Point, radius: float, depth: float) -> None:
-    outside = [(0.45 * radius, -depth), (0.85 * radius, -0.55 * depth), (radius, -0.01), (0.97 * radius, 0), (0.86 * radius, 0)]
+    outside = [
+        (0.45 * radius, -depth),
+        (0.85 * radius, -0.55 * depth),
+        (radius, -0.01),
+        (0.97 * radius, 0),
+        (0.86 * radius, 0),
+    ]
     m.lathe(CHINA, outside, at, 14, (1, 0.72))
     m.lathe("#d3dde3", [(0.86 * radius, 0), (0.65 * radius, -0.6 * depth), (0, -0.8 * depth)], at, 14, (1, 0.72))
 
@@ -107,5 +127,11 @@ def washstand(m: Model, c: Colours) -> None:
     for z in (0.14, 0.47, 0.81):
         m.box(tone(c.wood, 0.2), 0.33, (-0.42, 0), (z, z + 0.03))
     for index in range(3):
-        m.box((WHITE, tone(c.fabric, 0.3))[index % 2], 0.22, (-0.38, -0.06), (0.5 + 0.07 * index, 0.57 + 0.07 * index), soft=0.03)
+        m.box(
+            (WHITE, tone(c.fabric, 0.3))[index % 2],
+            0.22,
+            (-0.38, -0.06),
+            (0.5 + 0.07 * index, 0.57 + 0.07 * index),
+            soft=0.03,
+        )
         m.drum("#ffffff", 0.065, 0.12, (-0.17 + 0.17 * index, -0.3, 0.17), 8)

@@ -4,8 +4,25 @@ import numpy as np
 
 from generation.simulator.mesh import Model, Paint, tone
 from generation.simulator.models.kit import (
-    BLACK, BRASS, DARK_SCREEN, MIRROR, SPINES, STEEL, WHITE, Colours, bar, books, bottle, carcass, drawers, front,
-    leaves, legs, model, printed, table_lamp,
+    BLACK,
+    BRASS,
+    DARK_SCREEN,
+    MIRROR,
+    SPINES,
+    STEEL,
+    WHITE,
+    Colours,
+    bar,
+    books,
+    bottle,
+    carcass,
+    drawers,
+    front,
+    leaves,
+    legs,
+    model,
+    printed,
+    table_lamp,
 )
 
 
@@ -144,7 +161,9 @@ def console(m: Model, c: Colours) -> None:
 @model
 def sidetable(m: Model, c: Colours) -> None:
     m.drum(tone(c.wood, 0.08), 0.3, 0.035, (0, -0.3, 0.625), 16)
-    m.lathe(tone(c.wood, -0.2), [(0.19, 0), (0.18, 0.025), (0.035, 0.07), (0.028, 0.5), (0.09, 0.625)], (0, -0.3, 0), 10)
+    m.lathe(
+        tone(c.wood, -0.2), [(0.19, 0), (0.18, 0.025), (0.035, 0.07), (0.028, 0.5), (0.09, 0.625)], (0, -0.3, 0), 10
+    )
 
 
 @model
@@ -174,7 +193,12 @@ def bookcase(m: Model, c: Colours) -> None:
         m.box(c.wood, 0.515, (-0.33, 0), (z - 0.03, z))
         books(m, (-0.5, 0.2) if index % 2 else (-0.2, 0.5), (-0.29, -0.05), z, index)
         if index % 3:
-            m.lathe(SPINES[index], [(0.04, 0), (0.075, 0.08), (0.03, 0.17), (0.04, 0.21)], (0.36 if index % 2 else -0.36, -0.2, z), 7)
+            m.lathe(
+                SPINES[index],
+                [(0.04, 0), (0.075, 0.08), (0.03, 0.17), (0.04, 0.21)],
+                (0.36 if index % 2 else -0.36, -0.2, z),
+                7,
+            )
 
 
 @model

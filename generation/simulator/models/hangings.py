@@ -9,12 +9,20 @@ def _framed(m: Model, frame: str, paint: Paint, x: tuple[float, float], z: tuple
     m.panel(paint, (x[0] + 0.035, x[1] - 0.035), -0.036, (z[0] + 0.035, z[1] - 0.035))
 
 
-def _crockery(m: Model, c: Colours) -> None:
+@model
+def crockery(m: Model, c: Colours) -> None:
     """Open shelves of crockery: doors would be mistaken for the kitchen cabinet."""
     m.box(c.wood, 0.52, (-0.2, 0), (1.9, 1.93))
     for index, x in enumerate((-0.38, -0.14, 0.12, 0.36)):
         colour = (WHITE, c.accent, c.units)[index % 3]
         m.lathe(Paint(colour, shine=0.3), [(0.045, 0), (0.09, 0.07), (0.095, 0.11), (0, 0.09)], (x, -0.1, 1.93), 8)
+
+
+@model
+def hood(m: Model, c: Colours) -> None:
+    outline = [(0, 1.8), (0.57, 1.8), (0.57, 1.8), (0.57, 1.86), (0.57, 1.86), (0.21, 2.08), (0.21, 2.08), (0.21, 2.8)]
+    with m.at((0, -0.235, 0), scale=(1, 0.58, 1)), m.at((0, 0, 0), z=45):
+        m.lathe(STEEL, outline, sides=4)
 
 
 @model
@@ -63,7 +71,7 @@ def mirror(m: Model, c: Colours) -> None:
 
 @model
 def utensils(m: Model, c: Colours) -> None:
-    _crockery(m, c)
+    crockery(m, c)
     m.tube(STEEL, 0.01, (-0.42, -0.04, 1.76), (0.42, -0.04, 1.76))
     for index, x in enumerate((-0.32, -0.16, 0, 0.16, 0.32)):
         paint = (STEEL, c.wood, BLACK)[index % 3]
@@ -76,7 +84,7 @@ def utensils(m: Model, c: Colours) -> None:
 
 @model
 def jars(m: Model, c: Colours) -> None:
-    _crockery(m, c)
+    crockery(m, c)
     m.box(c.wood, 0.52, (-0.18, 0), (1.52, 1.55))
     for index, colour in enumerate(("#e8c36a", "#a8502e", "#f3ead8", "#6f8f3a", "#c9302c")):
         at, height = (-0.4 + 0.2 * index, -0.09, 1.55), 0.14 + 0.03 * (index % 3)
@@ -86,8 +94,17 @@ def jars(m: Model, c: Colours) -> None:
 
 @model
 def pots(m: Model, c: Colours) -> None:
-    _crockery(m, c)
+    crockery(m, c)
     m.box(c.wood, 0.52, (-0.24, 0), (1.52, 1.55))
-    for x, radius, paint in ((-0.28, 0.115, Paint("#c8743f", shine=0.6)), (0.02, 0.09, STEEL), (0.31, 0.105, Paint("#c9302c", shine=0.4))):
-        m.lathe(paint, [(radius, 0), (radius, 0.13), (radius, 0.13), (0.02, 0.16), (0.025, 0.19), (0, 0.19)], (x, -0.12, 1.55), 9)
+    for x, radius, paint in (
+        (-0.28, 0.115, Paint("#c8743f", shine=0.6)),
+        (0.02, 0.09, STEEL),
+        (0.31, 0.105, Paint("#c9302c", shine=0.4)),
+    ):
+        m.lathe(
+            paint,
+            [(radius, 0), (radius, 0.13), (radius, 0.13), (0.02, 0.16), (0.025, 0.19), (0, 0.19)],
+            (x, -0.12, 1.55),
+            9,
+        )
         m.box(BLACK, (x - radius - 0.035, x + radius + 0.035), (-0.14, -0.1), (1.645, 1.66))

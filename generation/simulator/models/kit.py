@@ -44,13 +44,23 @@ def printed(*texture: str, glow: bool = False) -> Paint:
     return Paint("#ffffff", glow=glow, texture=texture)
 
 
-def legs(m: Model, paint: Paint | str, x: float, y: tuple[float, float], height: float, thickness: float = 0.045) -> None:
+def legs(
+    m: Model, paint: Paint | str, x: float, y: tuple[float, float], height: float, thickness: float = 0.045
+) -> None:
     for across in (-x, x - thickness):
         for along in (y[0], y[1] - thickness):
             m.box(paint, (across, across + thickness), (along, along + thickness), (0, height))
 
 
-def carcass(m: Model, outside: Paint | str, inside: Paint | str, x: tuple[float, float], y: tuple[float, float], z: tuple[float, float], wall: float = 0.025) -> None:
+def carcass(
+    m: Model,
+    outside: Paint | str,
+    inside: Paint | str,
+    x: tuple[float, float],
+    y: tuple[float, float],
+    z: tuple[float, float],
+    wall: float = 0.025,
+) -> None:
     """A case with an open front."""
     m.box(outside, (x[0], x[0] + wall), y, z)
     m.box(outside, (x[1] - wall, x[1]), y, z)
@@ -85,7 +95,12 @@ def drawers(m: Model, colour: str, x: tuple[float, float], y: float, z: tuple[fl
 def books(m: Model, x: tuple[float, float], y: tuple[float, float], z: float, seed: int) -> None:
     rng, left = Random(seed), x[0]
     while (right := left + rng.uniform(0.04, 0.075)) < x[1]:
-        m.box(rng.choice(SPINES), (left, right - 0.003), (y[0] + rng.uniform(0, 0.03), y[1]), (z, z + rng.uniform(0.19, 0.28)))
+        m.box(
+            rng.choice(SPINES),
+            (left, right - 0.003),
+            (y[0] + rng.uniform(0, 0.03), y[1]),
+            (z, z + rng.uniform(0.19, 0.28)),
+        )
         left = right
 
 
@@ -105,7 +120,13 @@ def leaves(m: Model, at: Point, size: float, count: int) -> None:
     for index in range(count):
         length = size * rng.uniform(0.7, 1)
         with m.at(at, y=8 + 42 * index / count, z=137.5 * index):
-            outline = [(0.008, 0), (0.01, 0.3 * length), (0.13 * size, 0.58 * length), (0.1 * size, 0.8 * length), (0, length)]
+            outline = [
+                (0.008, 0),
+                (0.01, 0.3 * length),
+                (0.13 * size, 0.58 * length),
+                (0.1 * size, 0.8 * length),
+                (0, length),
+            ]
             m.lathe(tone("#4a9a52", rng.uniform(-0.25, 0.15)), outline, sides=4, squash=(0.2, 1))
 
 

@@ -7,7 +7,19 @@ import numpy as np
 
 from generation.simulator.mesh import Model, Paint, tone
 from generation.simulator.models.kit import (
-    BLACK, CHINA, CHROME, STEEL, WHITE, Colours, bar, bottle, carcass, front, legs, model, plates,
+    BLACK,
+    CHINA,
+    CHROME,
+    STEEL,
+    WHITE,
+    Colours,
+    bar,
+    bottle,
+    carcass,
+    front,
+    legs,
+    model,
+    plates,
 )
 
 _LIT = Paint("#e8f1f4", glow=True)
@@ -20,7 +32,9 @@ def _units(m: Model, c: Colours, half: float, top: float = 0.86) -> None:
         front(m, c.units, (left, right), -0.57, (0.1, 0.68))
         front(m, c.units, (left, right), -0.57, (0.68, 0.86))
         for z in (0.62, 0.77) if right - left > 0.22 else ():
-            m.box(STEEL, ((left + right) / 2 - 0.07, (left + right) / 2 + 0.07), (-0.615, -0.59), (z - 0.009, z + 0.009))
+            m.box(
+                STEEL, ((left + right) / 2 - 0.07, (left + right) / 2 + 0.07), (-0.615, -0.59), (z - 0.009, z + 0.009)
+            )
 
 
 def worktop(m: Model, c: Colours, width: float) -> None:
@@ -72,7 +86,12 @@ def fridge(m: Model, c: Colours) -> None:
     m.box("#a8d3df", 0.3, (-0.58, -0.2), (0.7, 0.82))
     for index, colour in enumerate(("#5fae4a", "#e0442f", "#f2a72e", "#7cc45a")):
         m.ball(colour, 0.07, (-0.21 + 0.14 * index, -0.46, 0.85), 7)
-        bottle(m, ("#3c8a4a", "#c9302c", "#e8c23a", "#7a4a2a")[index], (-0.22 + 0.145 * index, -0.4, 1.46), 0.2 + 0.04 * (index % 3))
+        bottle(
+            m,
+            ("#3c8a4a", "#c9302c", "#e8c23a", "#7a4a2a")[index],
+            (-0.22 + 0.145 * index, -0.4, 1.46),
+            0.2 + 0.04 * (index % 3),
+        )
     m.box("#f4d35e", (-0.29, -0.16), (-0.3, -0.12), (0.98, 1.07))
     m.drum("#c9506a", 0.055, 0.13, (0.22, -0.2, 0.98), 7)
     door = m.part("door")
@@ -146,9 +165,6 @@ def stove(m: Model, c: Colours) -> None:
         for turn in np.linspace(0, 2 * math.pi, 6, endpoint=False):
             at = (x + 0.055 * math.cos(turn), y + 0.055 * math.sin(turn), 0.955)
             on.lathe(Paint("#ffb02e", glow=True), [(0.02, 0), (0.022, 0.025), (0, 0.1)], at, 4)
-    with m.at((0, -0.235, 0), scale=(1, 0.58, 1)), m.at((0, 0, 0), z=45):
-        hood = [(0, 1.8), (0.57, 1.8), (0.57, 1.8), (0.57, 1.86), (0.57, 1.86), (0.21, 2.08), (0.21, 2.08), (0.21, 2.8)]
-        m.lathe(STEEL, hood, sides=4)
 
 
 @model
@@ -167,7 +183,9 @@ def microwave(m: Model, c: Colours) -> None:
     door = m.part("door")
     door.box(STEEL, (-0.34, 0.177), (-0.19, -0.162), (0.014, 0.418))
     door.panel(BLACK, (-0.315, 0.095), -0.194, (0.045, 0.39))
-    door.panel(Paint("#ffffff", glow=True, texture=("glass", "#4a505b", "#30343c")), (-0.275, 0.06), -0.198, (0.09, 0.345))
+    door.panel(
+        Paint("#ffffff", glow=True, texture=("glass", "#4a505b", "#30343c")), (-0.275, 0.06), -0.198, (0.09, 0.345)
+    )
     bar(door, CHROME, (0.135, -0.225, 0.07), (0.135, -0.225, 0.36))
 
 

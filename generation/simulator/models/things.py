@@ -14,25 +14,39 @@ def _label(m: Model, texture: str, radius: float, z: tuple[float, float]) -> Non
     """Wrap a label twice round a cylinder."""
     for start in (math.pi, 0):
         turn = np.linspace(start, start + math.pi, 9)
-        m.sheet(printed(texture), np.array([[(radius * math.cos(a), radius * math.sin(a), up) for a in turn] for up in z]))
+        m.sheet(
+            printed(texture), np.array([[(radius * math.cos(a), radius * math.sin(a), up) for a in turn] for up in z])
+        )
 
 
 def _ring(m: Model, radius: float, z: float) -> None:
-    m.lathe(_RIM, [(radius, z - 0.004), (radius + 0.002, z), (radius - 0.003, z + 0.003), (radius - 0.005, z - 0.004)], sides=14)
+    m.lathe(
+        _RIM,
+        [(radius, z - 0.004), (radius + 0.002, z), (radius - 0.003, z + 0.003), (radius - 0.005, z - 0.004)],
+        sides=14,
+    )
 
 
 @model
 def waterglass(m: Model, c: Colours) -> None:
     m.lathe(Paint("#9ccfe8", shine=0.6), [(0.058, 0), (0.06, 0.02), (0, 0.02)], sides=14)
-    m.lathe(Paint("#5ab4ec", alpha=0.62, shine=0.9), [(0.055, 0.02), (0.068, 0.165), (0.068, 0.165), (0, 0.165)], sides=14)
+    m.lathe(
+        Paint("#5ab4ec", alpha=0.62, shine=0.9), [(0.055, 0.02), (0.068, 0.165), (0.068, 0.165), (0, 0.165)], sides=14
+    )
     m.lathe(GLASS, [(0.06, 0.02), (0.078, 0.23), (0.078, 0.23), (0.073, 0.23), (0.068, 0.165)], sides=14)
     _ring(m, 0.078, 0.23)
 
 
 @model
 def wineglass(m: Model, c: Colours) -> None:
-    m.lathe(Paint("#c4dfea", shine=0.8), [(0.062, 0), (0.058, 0.006), (0.011, 0.018), (0.008, 0.13), (0.02, 0.15)], sides=12)
-    m.lathe(Paint("#8c1230", shine=0.5), [(0.012, 0.145), (0.052, 0.168), (0.072, 0.205), (0.074, 0.235), (0.074, 0.235), (0, 0.235)], sides=14)
+    m.lathe(
+        Paint("#c4dfea", shine=0.8), [(0.062, 0), (0.058, 0.006), (0.011, 0.018), (0.008, 0.13), (0.02, 0.15)], sides=12
+    )
+    m.lathe(
+        Paint("#8c1230", shine=0.5),
+        [(0.012, 0.145), (0.052, 0.168), (0.072, 0.205), (0.074, 0.235), (0.074, 0.235), (0, 0.235)],
+        sides=14,
+    )
     m.lathe(GLASS, [(0.076, 0.23), (0.072, 0.28), (0.058, 0.33), (0.058, 0.33), (0.055, 0.33), (0.07, 0.24)], sides=14)
     _ring(m, 0.058, 0.33)
 
@@ -52,7 +66,11 @@ def milk(m: Model, c: Colours) -> None:
 
 @model
 def juice(m: Model, c: Colours) -> None:
-    m.lathe(Paint("#ff9a14", shine=0.5), [(0, 0), (0.06, 0), (0.07, 0.015), (0.07, 0.21), (0.055, 0.26), (0.03, 0.3), (0.028, 0.32)], sides=14)
+    m.lathe(
+        Paint("#ff9a14", shine=0.5),
+        [(0, 0), (0.06, 0), (0.07, 0.015), (0.07, 0.21), (0.055, 0.26), (0.03, 0.3), (0.028, 0.32)],
+        sides=14,
+    )
     m.drum("#2f9a3c", 0.034, 0.035, (0, 0, 0.315), 10)
     _label(m, "juice", 0.074, (0.05, 0.19))
 
@@ -91,11 +109,21 @@ def salmon(m: Model, c: Colours) -> None:
 @model
 def cutleryfork(m: Model, c: Colours) -> None:
     silver = Paint("#aab2bc", shine=0.5)
-    m.slab(silver, [(0, -0.205), (0.02, -0.195), (0.025, -0.16), (0.011, 0.03), (-0.011, 0.03), (-0.025, -0.16), (-0.02, -0.195)], (0, 0.016))
+    m.slab(
+        silver,
+        [(0, -0.205), (0.02, -0.195), (0.025, -0.16), (0.011, 0.03), (-0.011, 0.03), (-0.025, -0.16), (-0.02, -0.195)],
+        (0, 0.016),
+    )
     with m.at((0, 0.025, 0), x=12):
-        m.slab(silver, [(0.011, 0), (0.038, 0.035), (0.04, 0.075), (-0.04, 0.075), (-0.038, 0.035), (-0.011, 0)], (0, 0.014))
+        m.slab(
+            silver,
+            [(0.011, 0), (0.038, 0.035), (0.04, 0.075), (-0.04, 0.075), (-0.038, 0.035), (-0.011, 0)],
+            (0, 0.014),
+        )
         for x in (-0.034, -0.0113, 0.0113, 0.034):
-            m.slab(silver, [(x - 0.0062, 0.07), (x + 0.0062, 0.07), (x + 0.003, 0.18), (x - 0.003, 0.18)], (0.002, 0.012))
+            m.slab(
+                silver, [(x - 0.0062, 0.07), (x + 0.0062, 0.07), (x + 0.003, 0.18), (x - 0.003, 0.18)], (0.002, 0.012)
+            )
 
 
 @model
@@ -155,9 +183,23 @@ def mouse(m: Model, c: Colours) -> None:
     dome = [(0, 0), (0.066, 0), (0.07, 0.018), (0.062, 0.045), (0.04, 0.068), (0, 0.078)]
     m.lathe(Paint("#3a3e47", shine=0.6), dome, sides=14, squash=(1, 1.68))
     m.tube(STEEL, 0.003, (0, 0, 0.078), (0, 0.067, 0.069), (0, 0.104, 0.046), (0, 0.117, 0.02), sides=4)
-    m.tube(STEEL, 0.003, *((x, 0, z) for x, z in ((-0.062, 0.046), (-0.04, 0.069), (0, 0.079), (0.04, 0.069), (0.062, 0.046))), sides=4)
+    m.tube(
+        STEEL,
+        0.003,
+        *((x, 0, z) for x, z in ((-0.062, 0.046), (-0.04, 0.069), (0, 0.079), (0.04, 0.069), (0.062, 0.046))),
+        sides=4,
+    )
     m.ball("#d9dde2", (0.009, 0.02, 0.018), (0, 0.062, 0.067))
-    m.tube(BLACK, 0.005, (0, 0.11, 0.012), (0, 0.15, 0.012), (-0.03, 0.18, 0.012), (-0.08, 0.17, 0.012), (-0.11, 0.12, 0.012), sides=5)
+    m.tube(
+        BLACK,
+        0.005,
+        (0, 0.11, 0.012),
+        (0, 0.15, 0.012),
+        (-0.03, 0.18, 0.012),
+        (-0.08, 0.17, 0.012),
+        (-0.11, 0.12, 0.012),
+        sides=5,
+    )
 
 
 @model

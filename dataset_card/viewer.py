@@ -1,0 +1,60 @@
+"""The page that plays videos beside their timelines."""
+
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from evaluation.pages import write_page
+from generation.corpus import Corpus
+from generation.errors import SVLTAError
+from generation.export import render, videos_of
+from generation.frames import SIZE
+from generation.recipe import steps
+
+_SAMPLE = 4
+
+
+def write_viewer(corpus: Corpus, ids: list[str], folder: Path) -> Path:
+    rows = _named(corpus, ids) if ids else _sample(corpus)
+    corpus.mention_look()
+    render(videos_of(rows), folder / "videos", SIZE)
+    by_video = defaultdict(list)
+    for row in rows.to_pylist():
+        by_video[row["video_id"]].append(row)
+    return write_page(
+        folder / "index.html", Path(__file__).parent, "viewer.html", videos=[_video(own) for own in by_video.values()]
+    )
+
+
+def _video(rows: list[dict[str, Any]]) -> dict[str, Any]:
+    queries = {row["start"]: row["query"] for row in rows}
+    return rows[0] | {"steps": [(step, queries.get(step.start)) for step in steps(rows[0])]}
+
+
+def _sample(corpus: Corpus) -> pa.Table:
+    """Test videos of different homes and people, of a length that is quick to draw and to watch."""
+    rows = corpus.rows("default", "test")
+    candidates = sorted(
+        rows.slice(0, 2000).to_pylist(), key=lambda row: abs(row["duration"] - 55) // 20 - min(len(steps(row)), 6)
+    )
+    chosen: list[dict[str, Any]] = []
+    for row in candidates:
+        if len(chosen) < _SAMPLE and all(
+            row["scene"] != other["scene"] and row["agent"] != other["agent"] for other in chosen
+        ):
+            chosen.append(row)
+    return rows.filter(pc.field("video_id").isin([row["video_id"] for row in chosen]))
+
+
+def _named(corpus: Corpus, ids: list[str]) -> pa.Table:
+    rows = pa.concat_tables(
+        corpus.rows(config, split) for config in ("default", "needle") for split in corpus.manifest.rows[config]
+    )
+    found = rows.filter(pc.field("video_id").isin(ids) | pc.field("id").isin(ids))
+    known = {*found["id"].to_pylist(), *found["video_id"].to_pylist()}
+    if unknown := [name for name in ids if name not in known]:
+        raise SVLTAError(f"The corpus has no video or row {unknown[0]!r}.")
+    return rows.filter(pc.field("video_id").isin(found["video_id"].unique()))

@@ -1,0 +1,73 @@
+"""Asking a model about every row: frames drawn ahead, answers saved as they come."""
+
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+from evaluation.predictions import Prediction
+from evaluation.questions import Asking, Model, Question, Unanswered
+from generation.errors import SVLTAError
+from generation.shards import as_finished
+
+Video = list[dict[str, Any]]
+"""The rows of one video."""
+
+_AHEAD = 2
+_MOST_FAILURES_IN_A_ROW = 20
+
+
+def units(rows: Iterable[dict[str, Any]], batch: int) -> list[list[Video]]:
+    """Whole videos, enough to fill a batch. The rows alone decide, so any number of processes forms the same."""
+    videos = defaultdict(list)
+    for row in rows:
+        videos[row["video_id"]].append(row)
+    grouped: list[list[Video]] = []
+    for video in videos.values():
+        if not grouped or sum(map(len, grouped[-1])) + len(video) > batch:
+            grouped.append([])
+        grouped[-1].append(video)
+    return grouped
+
+
+def ask(model: Model, asking: Asking, work: list[list[Video]], save: Callable[[list[Prediction]], None]) -> list[str]:
+    """Ask about every row of the work. Gives the reason for each batch that got no answer."""
+
+    def attempt(batch: list[Question]) -> str | None:
+        try:
+            save(model.answer(batch))
+        except Unanswered as fault:
+            return str(fault)
+        return None
+
+    batches = (
+        questions[first : first + model.batch]
+        for questions in _drawn_ahead(asking, work, model.sees_frames)
+        for first in range(0, len(questions), model.batch)
+    )
+    failures, in_a_row = [], 0
+    with ThreadPoolExecutor(model.concurrency) as pool:
+        # A local model stays in the main thread, where Ctrl-C reaches it.
+        for failure in (
+            as_finished(pool, attempt, batches, model.concurrency) if model.concurrency > 1 else map(attempt, batches)
+        ):
+            failures += [failure] if failure else []
+            in_a_row = in_a_row + 1 if failure else 0
+            if in_a_row == _MOST_FAILURES_IN_A_ROW:
+                raise SVLTAError(
+                    f"{in_a_row} requests failed in a row; the last: {failure}. The answers so far are saved."
+                )
+    return failures
+
+
+def _drawn_ahead(asking: Asking, work: list[list[Video]], with_frames: bool) -> Iterator[list[Question]]:
+    def prepare(unit: list[Video]) -> list[Question]:
+        return [question for video in unit for question in asking.questions(video, with_frames)]
+
+    # The renderer lets go of the interpreter while it draws, so a thread is enough.
+    with ThreadPoolExecutor(1) as pool:
+        coming = deque(pool.submit(prepare, unit) for unit in work[:_AHEAD])
+        for unit in work[_AHEAD:]:
+            coming.append(pool.submit(prepare, unit))
+            yield coming.popleft().result()
+        yield from (future.result() for future in coming)

@@ -1,0 +1,92 @@
+"""Predictions: one JSON object a line, with an `id` and either `start` and `end` or a raw `answer`."""
+
+import json
+import math
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, PositiveInt, ValidationError, model_validator
+
+from evaluation.vidllm.answers import Reading, parse_answer, within
+from generation.errors import SVLTAError, first_problem
+
+FILE = "predictions.jsonl"
+MOST_BYTES = 2**30
+
+
+class Prediction(BaseModel):
+    model_config = ConfigDict(coerce_numbers_to_str=True, frozen=True)
+
+    id: str
+    start: float | None = None
+    end: float | None = None
+    answer: str | None = None
+    unit: Literal["seconds", "percent", "frames"] = "seconds"
+    n_frames: PositiveInt | None = None
+    cut_off: bool = False
+    """The model was stopped at its limit of tokens."""
+
+    @model_validator(mode="after")
+    def _says_something(self) -> "Prediction":
+        if "answer" not in self.model_fields_set and not {"start", "end"} <= self.model_fields_set:
+            raise ValueError("give both `start` and `end`, or an `answer`")
+        if self.unit == "frames" and not self.n_frames:
+            raise ValueError("the unit `frames` needs `n_frames`")
+        if self.unit != "seconds" and self.start is not None:
+            raise ValueError("`start` and `end` are in seconds; `unit` is for an `answer`")
+        return self
+
+    def read(self, duration: float) -> Reading:
+        if self.start is None or self.end is None:
+            return parse_answer(self.answer or "", duration, self.unit, self.n_frames)
+        return (
+            Reading(None, "unreadable") if math.isnan(self.start + self.end) else within(self.start, self.end, duration)
+        )
+
+    def line(self) -> str:
+        return json.dumps(self.model_dump(exclude_unset=True)) + "\n"
+
+
+Predictions = str | Path | Iterable[Mapping[str, Any] | Prediction]
+
+
+def by_id(predictions: Predictions) -> dict[str, Prediction]:
+    """Read and check a file, a run's folder, or a list of dictionaries."""
+    if isinstance(predictions, str | Path):
+        records = _lines(Path(predictions))
+    elif isinstance(predictions, Mapping) or not isinstance(predictions, Iterable):
+        raise SVLTAError('Predictions are a file, or a list such as [{"id": …, "start": 1.5, "end": 4}].')
+    else:
+        records = ((f"Prediction {number}", record) for number, record in enumerate(predictions, start=1))
+    found: dict[str, Prediction] = {}
+    for where, record in records:
+        if isinstance(record, Mapping):
+            record = {str(key).strip().lower(): value for key, value in record.items()}
+        try:
+            prediction = Prediction.model_validate(record)
+        except ValidationError as error:
+            raise SVLTAError(f"{where}: {first_problem(error)}.") from None
+        if found.setdefault(prediction.id.strip(), prediction) is not prediction:
+            raise SVLTAError(f"{where}: duplicate id {prediction.id!r}. Give one prediction for each query.")
+    return found
+
+
+def _lines(path: Path) -> Iterator[tuple[str, Any]]:
+    path = path / FILE if path.is_dir() else path
+    if not path.exists():
+        raise SVLTAError(f"There is no file {path}.")
+    if path.stat().st_size > MOST_BYTES:
+        raise SVLTAError(f"{path} is larger than the limit of {MOST_BYTES // 2**30} GB.")
+    number = 0
+    try:
+        with path.open(encoding="utf-8-sig") as file:
+            for number, line in enumerate(file, start=1):
+                if line.strip():
+                    yield f"{path}, line {number}", json.loads(line)
+    except UnicodeDecodeError:
+        raise SVLTAError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    except (ValueError, RecursionError) as error:
+        raise SVLTAError(
+            f"{path}, line {number}: expected one JSON object a line ({getattr(error, 'msg', error)})."
+        ) from None

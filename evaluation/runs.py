@@ -1,0 +1,139 @@
+"""A run's folder: its protocol, the answers as they came, and at the end its predictions and result."""
+
+import json
+import uuid
+from contextlib import suppress
+from importlib.metadata import PackageNotFoundError, version
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict
+
+from evaluation.predictions import FILE, Prediction
+from evaluation.questions import Asking
+from generation.errors import SVLTAError
+from generation.files import read_record, write_text
+
+FORMAT = 1
+RESULT, REPORT = "result.json", "report.html"
+_PROTOCOL, _ANSWERS = "protocol.json", "answers"
+_LIBRARIES = (
+    "svlta",
+    "numpy",
+    "panda3d",
+    "pillow",
+    "av",
+    "torch",
+    "torchvision",
+    "transformers",
+    "accelerate",
+    "openai",
+)
+
+
+class Subject(BaseModel):
+    """The rows that a run is about."""
+
+    config: str
+    split: str
+    corpus: str
+    """The corpus's fingerprint."""
+    rows: str
+    """The split's own fingerprint."""
+    look: int
+
+
+class RunProtocol(BaseModel):
+    """Everything that can change an answer. A run resumes only under the same."""
+
+    format: int = FORMAT
+    model: dict[str, Any]
+    asking: Asking | None
+    data: Subject
+
+
+class Result(BaseModel):
+    """result.json. Its other keys are those of `svlta.score`."""
+
+    model_config = ConfigDict(extra="allow")
+
+    format: int = FORMAT
+    protocol: RunProtocol
+    limit: int | None
+    running: dict[str, Any]
+    versions: dict[str, str]
+    n: int
+
+
+def versions() -> dict[str, str]:
+    found = {}
+    for library in _LIBRARIES:
+        with suppress(PackageNotFoundError):
+            found[library] = version(library)
+    return found
+
+
+def flattened(record: dict[str, Any], prefix: str = "") -> dict[str, Any]:
+    flat: dict[str, Any] = {}
+    for key, value in record.items():
+        flat |= flattened(value, f"{prefix}{key}.") if isinstance(value, dict) else {prefix + key: value}
+    return flat
+
+
+def differences(first: BaseModel, second: BaseModel) -> dict[str, tuple[Any, Any]]:
+    one, other = (flattened(record.model_dump(mode="json")) for record in (first, second))
+    return {key: (one.get(key), other.get(key)) for key in one | other if one.get(key) != other.get(key)}
+
+
+class RunFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        # Each process of each attempt has a log of its own.
+        self._log = path / _ANSWERS / f"{uuid.uuid4().hex}.jsonl"
+
+    def refuse_if_foreign(self) -> None:
+        if self.path.is_dir() and not (self.path / _PROTOCOL).exists():
+            ours = (FILE, RESULT, REPORT, _ANSWERS)
+            if taken := [name for name in ours if (self.path / name).exists()]:
+                raise SVLTAError(f"{self.path} holds a {taken[0]} that is not of an svlta run. Choose another --out.")
+
+    def begin(self, protocol: RunProtocol) -> None:
+        """Start the run, or check that this is the run that was started."""
+        if (self.path / _PROTOCOL).exists() and self.saved():
+            earlier = read_record(self.path / _PROTOCOL, RunProtocol, FORMAT)
+            if changed := differences(earlier, protocol):
+                listed = "; ".join(f"{key} was {old!r} and is now {new!r}" for key, (old, new) in changed.items())
+                raise SVLTAError(
+                    f"{self.path} holds answers given under another protocol: {listed}. Choose another --out."
+                )
+        write_text(self.path / _PROTOCOL, protocol.model_dump_json(indent=2) + "\n")
+
+    def saved(self) -> dict[str, Prediction]:
+        answers = {}
+        for log in sorted((self.path / _ANSWERS).glob("*.jsonl")):
+            # What follows the last line break is an answer that a kill cut short.
+            for number, line in enumerate(log.read_bytes().split(b"\n")[:-1], start=1):
+                try:
+                    prediction = Prediction.model_validate(json.loads(line))
+                except ValueError:
+                    raise SVLTAError(
+                        f"{log}, line {number} is damaged. Delete that line, and it will be asked again."
+                    ) from None
+                answers[prediction.id] = prediction
+        return answers
+
+    def save(self, predictions: list[Prediction]) -> None:
+        self._log.parent.mkdir(parents=True, exist_ok=True)
+        with self._log.open("a", encoding="utf-8") as file:
+            file.write("".join(prediction.line() for prediction in predictions))
+
+    def finish(self, predictions: list[Prediction], result: Result) -> None:
+        # Without its result a run counts as unfinished, so a kill between the two writes cannot pair old with new.
+        (self.path / RESULT).unlink(missing_ok=True)
+        write_text(self.path / FILE, "".join(prediction.line() for prediction in predictions))
+        write_text(self.path / RESULT, result.model_dump_json(indent=2) + "\n")
+
+    def result(self) -> Result:
+        if not (self.path / RESULT).is_file():
+            raise SVLTAError(f"{self.path} is not a finished run: it has no {RESULT}.")
+        return read_record(self.path / RESULT, Result, FORMAT)

@@ -1,0 +1,60 @@
+"""Scores, as the terminal shows them."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from rich import box
+from rich.table import Table
+
+from evaluation.metrics import METRICS
+from generation.console import out
+
+LEAST_VIDEOS = 10  # with fewer, resampling them says little
+_SAME = 1e-6
+
+Grid = tuple[Sequence[str], Sequence[Sequence[str]]]
+"""A table's header and rows. The terminal and the pages show the same ones."""
+
+
+def print_grid(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+    for index, title in enumerate(header):
+        table.add_column(title, justify="right" if index else "left", overflow="fold")
+    for row in rows:
+        table.add_row(*row)
+    out.print(table, soft_wrap=False)
+
+
+def score_grid(name: str, score: dict[str, Any]) -> Grid:
+    def line(label: str, values: dict[str, float]) -> list[str]:
+        return [label, *(f"{values[metric]:.1f}" for metric in METRICS)]
+
+    intervals = ["95% interval", *("{:.1f}–{:.1f}".format(*score["ci"][metric]) for metric in METRICS)]
+    return ["", *METRICS], [
+        line(name, score),
+        intervals,
+        *(line(label, values) for label, values in score["blind_scores"].items()),
+    ]
+
+
+def gap(value: float, low: float, high: float) -> str:
+    return f"{value:+z.1f} mIoU (95% interval {low:+z.1f} to {high:+z.1f})"
+
+
+def verdict(score: dict[str, Any]) -> str:
+    lead, (low, high) = score["lead"], score["lead"]["ci"]
+    if score["videos"] < LEAST_VIDEOS:
+        return f"With under {LEAST_VIDEOS} videos, it is too early to say whether it beats the blind baselines."
+    words = "beats" if low > _SAME else "is worse than" if high < -_SAME else "does not beat"
+    return f"It {words} the best blind baseline, {lead['over']}: {gap(lead['mIoU'], low, high)}."
+
+
+def answer_shares(score: dict[str, Any]) -> str:
+    shares = (f"{count / score['n']:.1%} {status}" for status, count in score["answers"].items() if count)
+    return f"{score['n']:,} queries in {score['videos']:,} videos: {', '.join(shares)}."
+
+
+def print_score(name: str, score: dict[str, Any]) -> None:
+    print_grid(*score_grid(name, score))
+    out.print(verdict(score))
+    out.print(answer_shares(score))

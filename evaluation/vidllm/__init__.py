@@ -1,0 +1,1 @@
+"""Asking video LLMs: prompts, model back ends, and reading their answers."""

@@ -1,0 +1,71 @@
+"""The `datasets` builder."""
+
+import hashlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import datasets
+import pyarrow as pa
+
+from generation.corpus import Corpus, check_choice
+from generation.errors import SVLTAError
+from generation.pipeline import CONFIGS, generate
+from generation.rows import SCHEMA
+from generation.settings import Settings
+
+_generated = lru_cache(maxsize=1)(generate)
+
+
+@dataclass
+class SVLTAConfig(datasets.BuilderConfig):
+    content: str = ""
+    """Identifies the rows. `datasets` keys its cache on this, so it never serves another corpus's."""
+
+
+class SVLTA(datasets.GeneratorBasedBuilder):
+    """One config of a corpus: read from `data`, a folder or a Hub id, or generated from `seed` and `scale`."""
+
+    BUILDER_CONFIG_CLASS = SVLTAConfig
+
+    def __init__(
+        self,
+        config_name: str = "default",
+        data: str | Path | None = None,
+        seed: int | None = None,
+        scale: float | None = None,
+        **options: Any,
+    ) -> None:
+        check_choice("config", config_name, CONFIGS)
+        given = {name: value for name, value in (("seed", seed), ("scale", scale)) if value is not None}
+        if given and data is not None:
+            raise SVLTAError("Give either `data`, to read a corpus, or `seed` and `scale`, to generate one.")
+        self._source = Settings.checked(**given) if given else Corpus.open("svlta" if data is None else data)
+        content = (
+            self._source.manifest.fingerprint if isinstance(self._source, Corpus) else _would_generate(self._source)
+        )
+        super().__init__(config_name=config_name, content=content, **options)
+
+    def _info(self) -> datasets.DatasetInfo:
+        return datasets.DatasetInfo(features=datasets.Features.from_arrow_schema(SCHEMA), license="mit")
+
+    def _split_generators(self, dl_manager: Any) -> list[datasets.SplitGenerator]:
+        return [datasets.SplitGenerator(split, {"split": split}) for split in CONFIGS[self.config.name]]
+
+    def _generate_examples(self, split: str) -> Iterator[tuple[int, dict[str, Any]]]:
+        return enumerate(row for batch in self._rows(split).to_batches(1000) for row in batch.to_pylist())
+
+    def _rows(self, split: str) -> pa.Table:
+        if isinstance(self._source, Corpus):
+            return self._source.rows(self.config.name, split)
+        return _generated(self._source)[self.config.name][split]
+
+
+def _would_generate(settings: Settings) -> str:
+    """A hash of the settings and of the code and data that turn them into rows."""
+    sources = sorted(path for path in Path(__file__).parent.rglob("*") if path.suffix in (".py", ".toml"))
+    return hashlib.sha256(settings.model_dump_json().encode() + b"".join(map(Path.read_bytes, sources))).hexdigest()[
+        :16
+    ]

@@ -1,0 +1,72 @@
+"""What every command shares: its options, its progress bars, and how it fails."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from importlib.metadata import version
+from typing import Annotated
+
+import typer
+from rich.console import Console
+from rich.progress import MofNCompleteColumn, Progress
+
+from generation.errors import SVLTAError
+
+Data = Annotated[str, typer.Option(help="The corpus: a folder that `svlta generate` wrote, or a Hub id.")]
+Config = Annotated[str, typer.Option(help="default, qa, shift_high_bias, shift_low_bias or needle.")]
+Split = Annotated[str, typer.Option(help="train, validation or test.")]
+Size = Annotated[str, typer.Option(help="The frames' WIDTHxHEIGHT.")]
+Workers = Annotated[int | None, typer.Option(min=1, help="Processes to use. By default, one a core.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
+
+# Users' text is never read as markup.
+out = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
+err = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
+
+
+def read_size(text: str) -> tuple[int, int]:
+    from generation.frames import checked_size
+
+    sides = text.lower().replace("×", "x").split("x")
+    return checked_size(tuple(int(side) if side.strip().isdecimal() else side for side in sides))
+
+
+@contextmanager
+def progress(description: str, total: int, done: int = 0) -> Iterator[Callable[..., None]]:
+    """Gives a function that counts finished work. A log file gets a line for each tenth, in place of the bar."""
+    with Progress(
+        *Progress.get_default_columns(), MofNCompleteColumn(), console=err, disable=not err.is_terminal
+    ) as bar:
+        task = bar.add_task(description, total=total, completed=done)
+
+        def advance(count: int = 1) -> None:
+            nonlocal done
+            before, done = done, done + count
+            bar.advance(task, count)
+            if not err.is_terminal and 10 * done // total > 10 * before // total:
+                err.print(f"{description}: {done:,} of {total:,}")
+
+        yield advance
+
+
+def _about(show_version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False) -> None:
+    """A benchmark that tells whether a model knows when something happens in a video. Start with `svlta generate`."""
+    if show_version:
+        out.print(version("svlta"))
+        raise typer.Exit
+
+
+def run_commands(commands: dict[str, Callable[..., None]]) -> None:
+    """Run the command line. A single command needs no name."""
+    app = typer.Typer(
+        add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode="markdown"
+    )
+    if len(commands) > 1:
+        app.callback(invoke_without_command=True)(_about)
+    for name, command in commands.items():
+        app.command(name)(command)
+    try:
+        app()
+    except (SVLTAError, OSError) as error:
+        err.print(f"Error: {error}", style="red")
+        sys.exit(1)

@@ -1,0 +1,175 @@
+"""A corpus on disk: Parquet files under a card and a manifest."""
+
+import hashlib
+import re
+import shutil
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+from typing import Annotated, Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+from pydantic import BaseModel, Field
+
+from generation.console import err
+from generation.errors import SVLTAError
+from generation.files import LOCK, atomic, read_record, sole_writer, write_text
+from generation.rows import SCHEMA, Configs, as_table
+from generation.settings import Settings
+from generation.simulator import LOOK
+
+FORMAT = 1
+MANIFEST, CARD = "manifest.json", "README.md"
+_STAGING = ".svlta-staging"
+# The rows that the blind baselines are fitted on. A config that is not here uses five folds.
+_TRAINING = {
+    "default": "default",
+    "qa": "default",
+    "shift_high_bias": "shift_high_bias",
+    "shift_low_bias": "shift_high_bias",
+}
+
+Name = Annotated[str, Field(pattern=r"^\w{1,64}$")]
+
+
+class Manifest(BaseModel):
+    format: int
+    package: str
+    look: int
+    settings: dict[str, Any]
+    fingerprint: Name
+    rows: dict[Name, dict[Name, int]]
+
+    def file(self, config: str, split: str) -> str:
+        return f"data/{self.fingerprint}/{config}-{split}.parquet"
+
+    def files(self) -> list[str]:
+        return [self.file(config, split) for config, splits in self.rows.items() for split in splits]
+
+
+def fingerprint(*tables: pa.Table) -> str:
+    """A hash of every value in the rows, in order."""
+    digest = hashlib.sha256()
+    for table in tables:
+        for batch in table.to_batches(20_000):
+            columns = [
+                pc.round(pc.multiply(column, 1000)).cast(pa.int64()) if column.type == pa.float64() else column
+                for column in batch
+            ]
+            lines = pc.binary_join_element_wise(
+                *(column.cast(pa.string()) for column in columns), "", "\x1f", null_handling="replace"
+            )
+            digest.update("".join(lines.to_pylist()).encode())
+        digest.update(b"\x1e")
+    return digest.hexdigest()[:16]
+
+
+def check_choice(kind: str, name: str, choices: Any, where: str = "") -> None:
+    if name not in choices:
+        raise SVLTAError(f"There is no {kind} {name!r}{where}. Choose from: {', '.join(choices)}.")
+
+
+@dataclass(frozen=True)
+class Corpus:
+    folder: Path
+    manifest: Manifest
+
+    @classmethod
+    def open(cls, data: str | Path) -> "Corpus":
+        """`data` is a folder, or a Hub id with an optional @revision."""
+        folder = Path(data).expanduser()
+        if not folder.exists() and (hub := re.fullmatch(r"(\w[\w.-]*/\w[\w.-]*)(?:@(\S+))?", str(data))):
+            folder = _download(*hub.groups())
+        if not (folder / MANIFEST).is_file():
+            raise SVLTAError(
+                f"There is no corpus in {folder}. Make one with `svlta generate`, or name one with --data."
+            )
+        return cls(folder, read_record(folder / MANIFEST, Manifest, FORMAT))
+
+    def rows(self, config: str, split: str) -> pa.Table:
+        check_choice("config", config, self.manifest.rows)
+        check_choice("split", split, self.manifest.rows[config], f" in {config}")
+        path = self.folder / self.manifest.file(config, split)
+        try:
+            with pq.ParquetFile(path, page_checksum_verification=True) as file:
+                return as_table(file.read(), *SCHEMA.names)
+        except (pa.ArrowException, OSError, SVLTAError) as error:
+            raise SVLTAError(f"{path} is damaged ({error}). Generate or download the corpus again.") from None
+
+    def training_rows(self, config: str) -> pa.Table | None:
+        return self.rows(_TRAINING[config], "train") if config in _TRAINING else None
+
+    def mention_look(self) -> None:
+        """Call before drawing: labels stand between releases, but pixels may not."""
+        if self.manifest.look != LOOK:
+            err.print(
+                f"This corpus was made for look {self.manifest.look}, and this release draws look {LOOK}. "
+                f"The labels hold; for the same pixels, install svlta {self.manifest.package}."
+            )
+
+
+def _download(repo: str, revision: str | None) -> Path:
+    from huggingface_hub import snapshot_download
+
+    try:
+        return Path(
+            snapshot_download(repo, repo_type="dataset", revision=revision, allow_patterns=[MANIFEST, "data/*.parquet"])
+        )
+    except Exception as error:  # the client raises its own, its HTTP library's and the system's errors
+        raise SVLTAError(
+            f"{repo} is not a folder, nor a dataset that the Hub gives us ({type(error).__name__})."
+        ) from None
+
+
+def write_corpus(
+    folder: Path, settings: Settings, make: Callable[[], Configs], card: Callable[[Manifest, Configs], str]
+) -> Manifest:
+    """Replace the corpus in `folder` with what `make` gives. The earlier one stays whole until the new one is."""
+    _earlier_files(folder)
+    with sole_writer(folder):
+        earlier = _earlier_files(folder)
+        configs = make()
+        manifest = Manifest(
+            format=FORMAT,
+            package=version("svlta"),
+            look=LOOK,
+            settings=settings.model_dump(),
+            fingerprint=fingerprint(*(table for splits in configs.values() for table in splits.values())),
+            rows={config: {split: len(table) for split, table in splits.items()} for config, splits in configs.items()},
+        )
+        staging = folder / _STAGING
+        shutil.rmtree(staging, ignore_errors=True)
+        for config, splits in configs.items():
+            for split, table in splits.items():
+                with atomic(staging / manifest.file(config, split)) as scratch:
+                    pq.write_table(table, scratch, compression="zstd", row_group_size=20_000, write_page_checksum=True)
+        write_text(staging / CARD, card(manifest, configs))
+        write_text(staging / MANIFEST, manifest.model_dump_json(indent=2) + "\n")
+        # The rows' folder is named after them, so the earlier rows are untouched until nothing points at them.
+        for name in (*manifest.files(), MANIFEST, CARD):
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (staging / name).replace(folder / name)
+        for name in set(earlier) - set(manifest.files()):
+            (folder / name).unlink(missing_ok=True)
+            with suppress(OSError):
+                (folder / name).parent.rmdir()
+        shutil.rmtree(staging)
+    return manifest
+
+
+def _earlier_files(folder: Path) -> list[str]:
+    """The data files of the corpus in the folder. Refuses a folder that holds anything else instead."""
+    refusal = f"{folder} holds files that `svlta generate` did not write. Choose another --out"
+    if (folder / MANIFEST).exists():
+        try:
+            return Corpus.open(folder).manifest.files()
+        except SVLTAError as error:
+            raise SVLTAError(f"{refusal}. {error}") from None
+    names = {path.name for path in folder.iterdir()} if folder.exists() else set()
+    if names - {LOCK} and not (_STAGING in names and names <= {LOCK, _STAGING, "data"}):
+        raise SVLTAError(f"{refusal}.")
+    return []

@@ -1,0 +1,90 @@
+"""Video files: writing H.264 that a browser plays, and reading frames by their true times."""
+
+import io
+from collections.abc import Iterable, Mapping
+from itertools import chain, compress
+from pathlib import Path
+from typing import Any
+
+import av
+import numpy as np
+from av.video.reformatter import VideoReformatter
+from PIL import Image, ImageOps
+
+from generation.errors import SVLTAError
+from generation.files import atomic
+from generation.homes import FPS
+
+_BT601 = 6  # FFmpeg's code for the colour matrix that it converts with; untagged, a browser may guess another
+
+
+def encode(pictures: Iterable[np.ndarray], size: tuple[int, int], path: Path, preset: str = "veryfast") -> None:
+    with atomic(path) as scratch, av.open(str(scratch), "w", "mp4", options={"movflags": "faststart"}) as file:
+        # One thread, because there is a process on every core, and so that the bytes do not depend on the machine.
+        stream = file.add_stream("libx264", FPS, {"preset": preset, "threads": "1"})
+        stream.width, stream.height, stream.pix_fmt = *size, "yuv420p"
+        stream.codec_context.colorspace = _BT601
+        converter = VideoReformatter()
+        for index, picture in enumerate(pictures):
+            frame = converter.reformat(av.VideoFrame.from_ndarray(picture, "rgb24"), format="yuv420p", threads=1)
+            frame.pts = index
+            file.mux(stream.encode(frame))
+        file.mux(stream.encode())
+
+
+def decode(video: str | Path | Mapping[str, Any], times: np.ndarray, size: tuple[int, int] | None) -> np.ndarray:
+    """The frame on show at each time. `video` is a path, or the `path` and `bytes` of a `datasets` column."""
+    path, content = (video.get("path"), video.get("bytes")) if isinstance(video, Mapping) else (video, None)
+    try:
+        # A file object, so that a name from a stranger's dataset is never taken for an address.
+        with io.BytesIO(content) if content else Path(str(path)).open("rb") as source:
+            stamps, needed = _wanted(source, times)
+            source.seek(0)
+            pictures = _decoded(source, set(stamps), needed, size)
+        return np.stack([pictures[stamp] for stamp in stamps])
+    except (av.FFmpegError, OSError, LookupError, TypeError, ValueError) as error:
+        raise SVLTAError(f"Cannot read the video {path}: {type(error).__name__}: {error}") from None
+
+
+def _open(source: Any) -> av.container.InputContainer:
+    # Playlists are among the formats that FFmpeg knows; no protocol is allowed, so they can fetch nothing.
+    return av.open(source, "r", options={"protocol_whitelist": "none"})
+
+
+def _wanted(source: Any, times: np.ndarray) -> tuple[list[int], np.ndarray]:
+    """Each time's timestamp, and which packets lie between a keyframe and a wanted frame."""
+    with _open(source) as file:
+        stream = file.streams.video[0]
+        packets = np.array(
+            [(packet.pts, packet.is_keyframe, packet.is_discard) for packet in file.demux(stream) if packet.size],
+            dtype=np.int64,
+        )
+        tick = float(stream.time_base or 1)
+    stamps, keyframes = packets[:, 0], np.flatnonzero(packets[:, 1])
+    shown = np.flatnonzero(packets[:, 2] == 0)
+    shown = shown[np.argsort(stamps[shown])]
+    chosen = shown[np.searchsorted((stamps[shown] - stamps[shown[0]]) * tick, times + 1e-7, side="right") - 1]
+    needed = np.zeros(len(packets), dtype=bool)
+    for index in chosen:
+        needed[keyframes[stamps[keyframes] <= stamps[index]].max(initial=0) : index + 1] = True
+    return stamps[chosen].tolist(), needed
+
+
+def _decoded(source: Any, stamps: set[int], needed: np.ndarray, size: tuple[int, int] | None) -> dict[int, np.ndarray]:
+    pictures, converter = {}, VideoReformatter()
+    with _open(source) as file:
+        stream = file.streams.video[0]
+        packets = compress(
+            (packet for packet in file.demux(stream) if packet.size), needed[: needed.nonzero()[0][-1] + 1]
+        )
+        for packet in chain(packets, [None]):
+            stream.codec_context.skip_frame = "DEFAULT" if packet is None or packet.pts in stamps else "NONREF"
+            for frame in stream.codec_context.decode(packet):
+                if frame.pts in stamps:
+                    picture = np.rot90(
+                        converter.reformat(frame, format="rgb24").to_ndarray(), round(frame.rotation / 90)
+                    )
+                    if size and picture.shape[1::-1] != size:
+                        picture = np.asarray(ImageOps.pad(Image.fromarray(picture), size))
+                    pictures[frame.pts] = picture
+    return pictures
