@@ -54,11 +54,11 @@ def _claim_packages(as_command: bool) -> None:
 
 def main() -> None:
     from dataset_card.commands import generate, show
-    from evaluation.commands import evaluate, score
+    from evaluation.commands import audit, evaluate, score
     from generation.commands import render
     from generation.console import run_commands
 
-    run_commands({"generate": generate, "show": show, "render": render, "score": score, "eval": evaluate})
+    run_commands({"generate": generate, "show": show, "render": render, "score": score, "eval": evaluate, "audit": audit})
 
 
 _claim_packages(as_command=__name__ == "__main__" or Path(sys.argv[0]).stem == "svlta")

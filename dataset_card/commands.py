@@ -32,9 +32,12 @@ def generate(
     """
     given = {name: value for name, value in locals().items() if name != "out" and value is not None}
 
+    import pyarrow as pa
+
     from dataset_card.card import card
+    from generation.balance.tjsd import tjsd
     from generation import pipeline
-    from generation.corpus import write_corpus
+    from generation.corpus import Corpus, write_corpus
     from generation.rows import Configs
     from generation.settings import Settings
 
@@ -45,10 +48,14 @@ def generate(
             return pipeline.generate(settings, advance)
 
     manifest = write_corpus(out, settings, make, card)
+    reached = tjsd(pa.concat_tables(Corpus(out, manifest).rows("default", split) for split in manifest.rows["default"]))
     for config, splits in manifest.rows.items():
         console.out.print(
             f"{config:16} " + ", ".join(f"{count:,} {split}" for split, count in splits.items()) + " rows"
         )
+    console.out.print("Temporal bias (TJSD): " + ", ".join(f"{value:.3f} {level}" for level, value in reached.items()))
+    if scale < 1:
+        console.out.print("A small corpus cannot fill every action's 55 cells. `svlta audit` shows what chance alone gives.")
     console.out.print(f'Wrote corpus {manifest.fingerprint}. Load it with load_dataset("{out.as_posix()}", "qa").')
 
 

@@ -1,5 +1,6 @@
 """Templates, for pages that need no server and no outside script."""
 
+from base64 import b64encode
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +23,7 @@ def templates(package: Path) -> Environment:
         keep_trailing_newline=True,
     )
     environment.filters["thousands"] = "{:,}".format
+    environment.filters["inline"] = lambda picture, kind: f"data:image/{kind};base64,{b64encode(picture).decode()}"
     return environment
 
 

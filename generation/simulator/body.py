@@ -105,7 +105,7 @@ class Body:
             parts[f"foot{index}"] = placed(ankle, foot.facing, -foot.tip)
             shoulder = Vec(chest.xform_point(self._shoulders[index]))
             hanging = Vec(side * 0.06, 0.05 + hand.swing, -0.595 + 0.3 * abs(hand.swing))
-            carrying = Vec(side * 0.04, 0.3 + 0.5 * hand.swing, -0.33 + 0.25 * hand.swing)
+            carrying = Vec(side * 0.04, 0.23 + 0.5 * hand.swing, -0.34 + 0.25 * hand.swing)
             carrying += (Vec(side * 0.16, 0.04, -0.36) - carrying) * hand.aside
             palm = shoulder + level.xform_vec(hanging + (carrying - hanging) * hand.carry)
             if hand.goal is not None and hand.via is not None:

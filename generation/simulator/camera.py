@@ -36,7 +36,7 @@ class View:
         """Lean in on something small, along the line of sight. `share` runs through the step, so the view returns."""
         weight = math.sin(math.pi * share) ** 2 * min(max(self.distance / _CLOSE_UP - 1, 0), 1)
         distance = self.distance + (_CLOSE_UP - self.distance) * min(1.6 * weight, 1)
-        aim_height = self.aim_height + (0.55 + 0.55 * height - self.aim_height) * weight
+        aim_height = self.aim_height + (0.68 + 0.46 * height - self.aim_height) * weight
         return View(self.bearing, distance, self.aim + (0.7 * subject - self.aim) * weight, aim_height, self.height)
 
 
@@ -65,7 +65,7 @@ def view_of(layout: Layout, name: str) -> View:
     _, y, z = place.use["touch"]
     eye = place.frame.at(-distance * math.sin(math.radians(degrees)), y - distance * math.cos(math.radians(degrees)))
     aim = 0.68 * (place.frame.at(0, y) - place.spot)
-    return View(cmath.phase(eye - place.spot), abs(eye - place.spot), aim, 0.66 + 0.46 * (place.frame.z + z), 1.8)
+    return View(cmath.phase(eye - place.spot), abs(eye - place.spot), aim, 0.86 + 0.3 * (place.frame.z + z), 1.8)
 
 
 class Flight:
@@ -107,7 +107,7 @@ def _bearings(layout: Layout, points: np.ndarray, facings: np.ndarray, first: fl
     """The cheapest way round the person, by dynamic programming: turn little, have room, and prefer to follow."""
     ticks = np.linspace(0, len(points) - 1, max(len(points) // _STRIDE, 4)).round().astype(int)
     room = minimum_filter(_room_to_move(layout, points[ticks, None], _RAYS[None]), 3, mode=("nearest", "wrap"))
-    costs = np.maximum(_FOLLOWING - room, 0) ** 3 * 0.35 + 0.06 * np.cos(_ANGLES - facings[ticks, None])
+    costs = np.maximum(_FOLLOWING - room, 0) ** 4 * 0.3 + 0.06 * np.cos(_ANGLES - facings[ticks, None])
     turning = 5 * _TURNS**2
 
     def from_bearing(bearing: float) -> np.ndarray:

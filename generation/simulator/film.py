@@ -36,6 +36,11 @@ class Film:
         start, end = self._natural[step : step + 2]
         return self._performers[step].at((float(self._clock[frame]) - start) / (end - start))
 
+    def room(self, frame: int) -> str:
+        """The room that the person is in."""
+        at = self.moment(frame).pose.at
+        return next(room.name for room in self.layout.plan.rooms if room.holds(at))
+
     def camera(self, moment: Moment, frame: int) -> tuple[Vec, Vec]:
         """The eye and what it looks at. It drifts all the time, so its stopping does not mark the end of a move."""
         view, time = moment.view, frame / FPS

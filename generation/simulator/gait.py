@@ -60,13 +60,11 @@ class Track:
     def __init__(self, points: np.ndarray, facings: np.ndarray, seconds: float, gait: str) -> None:
         self.points, self.facings, self.seconds = points.tolist(), facings.tolist(), seconds
         self.gait = PEOPLE["gaits"][gait]
-        self._pace = (abs(np.gradient(points)) * (len(points) - 1) / seconds / self.gait["speed"]).clip(0, 1)
-        self._pace[[0, -1]] = 0
-        self._paces = self._pace.tolist()
-        steps = max(round(seconds / self.gait["step"]), 2)
-        self._step = seconds / steps
-        # Each foot stands where the body will be in the middle of its stance.
-        self._plants = [[0.0, *(index * self._step for index in range(1 + foot, steps, 2)), seconds] for foot in (0, 1)]
+        pace = (abs(np.gradient(points)) * (len(points) - 1) / seconds / self.gait["speed"]).clip(0, 1)
+        pace[[0, -1]] = 0
+        self._paces = pace.tolist()
+        self._steps = max(round(seconds / self.gait["step"]), 2)
+        self._step = seconds / self._steps
 
     @classmethod
     def along(cls, route: np.ndarray, first: float, last: float, seconds: float, gait: str) -> "Track":
@@ -99,19 +97,22 @@ class Track:
 
     def swing(self, time: float) -> float:
         """From -1 to 1 and back with the strides: positive while the left foot leads."""
-        return math.cos(math.pi * (time / self._step - 0.5))
+        return math.cos(math.pi * (time / self._step - 1))
 
     def bounce(self, time: float) -> float:
         """0 in the middle of each stance, and 1 between them."""
-        return math.sin(math.pi * time / self._step) ** 2
+        return math.cos(math.pi * time / self._step) ** 2
 
     def foot(self, index: int, time: float) -> Foot:
-        plants = self._plants[index]
-        before, after = next(pairwise(plants[min(bisect_right(plants, time), len(plants) - 1) - 1 :]))
+        """The feet take the steps in turn. Each lands where the body will be in the middle of its stance."""
+        last = self._steps - 1
+        step = min(max(2 * round((time / self._step - 0.5 - index) / 2) + index, index), last - (last - index) % 2)
+        middle = (step + 0.5) * self._step
+        before, after = middle - self._step if step > 1 else 0.0, middle + self._step if step < last - 1 else self.seconds
         old, new = (feet_together(*self.body(moment))[index] for moment in (before, after))
-        pace = self.pace((before + after) / 2)
-        in_air = min(2 * self._step * (0.42 + (self.gait["air"] - 0.42) * pace), after - before)
-        share = min(max((time - (before + after - in_air) / 2) / in_air, 0.0), 1.0)
+        pace = self.pace(middle)
+        in_air = 2 * min(self._step * (0.42 + (self.gait["air"] - 0.42) * pace), middle, self.seconds - middle)
+        share = min(max((time - middle) / in_air + 0.5, 0.0), 1.0)
         moved = share * share * (3 - 2 * share)
         # The heel kicks up early in the swing, and comes down first.
         arc = math.sin(math.pi * share**0.75) * min(8 * abs(new.at - old.at), 1)

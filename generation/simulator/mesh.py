@@ -220,7 +220,8 @@ class Model:
         """A flat picture that faces the viewer."""
         low, high = _ends(x, z)
         # Textures waver on large triangles.
-        across, up = np.meshgrid(*(np.linspace(a, b, 2 + int((b - a) / 0.45)) for a, b in zip(low, high, strict=True)))
+        cell = 0.45 if isinstance(paint, Paint) and paint.texture else np.inf
+        across, up = np.meshgrid(*(np.linspace(a, b, 2 + int((b - a) / cell)) for a, b in zip(low, high, strict=True)))
         self.sheet(paint, np.stack([across, np.full_like(up, y), up], axis=-1))
 
     def mat(self, paint: Paint | str, x: Span, y: Span, z: float) -> None:

@@ -11,7 +11,7 @@ from generation.simulator.body import HIP_HEIGHT, UP, Body, Pose, Vec, lifted, p
 from generation.simulator.camera import Flight, View, view_of
 from generation.simulator.facts import PEOPLE
 from generation.simulator.floorplan import CATALOGUE
-from generation.simulator.gait import Track, ease, feet_together
+from generation.simulator.gait import Track, ease, feet_together, nearest_turn
 from generation.simulator.models.people import ANKLE, MOUTH, SHIN, THIGH
 from generation.simulator.pipe import p3d
 from generation.simulator.places import Layout, Place
@@ -117,8 +117,10 @@ class Performer:
 
     def _hold(self, moment: Moment, thing: str, hand: int, settled: float = 0.0, facing: float = 0.0) -> None:
         """Have the thing in hand, turned `settled` of the way from how it is carried to how it rests."""
-        carried = moment.pose.facing + moment.pose.twist + (1.1, -1.1)[hand] * moment.pose.hands[hand].aside
-        turn = math.remainder(facing - moment.pose.facing, math.tau) - moment.pose.twist
+        pose, across = moment.pose, math.radians(_HELD[thing].get("across", 0))
+        outwards = (1.1 + across) * pose.hands[hand].aside - across
+        carried = pose.facing + pose.twist + (outwards, -outwards)[hand]
+        turn = nearest_turn(facing, pose.facing) - carried
         moment.held[thing] = hand, carried + turn * settled, math.radians(_HELD[thing].get("tip", 0)) * (1 - settled)
 
     def _step(self, pose: Pose, track: Track, share: float, running: bool = False) -> None:

@@ -46,7 +46,9 @@ class Layout:
         doors = {name: _open_door(place) for name, place in self.places.items() if "hinge" in place.use}
         self.obstacles = np.vstack([solid, *doors.values()])
         tall = [piece.box for _, piece in pieces if piece.size[2] > _BLOCKS_THE_VIEW]
-        self.screens = np.array([*walls, *tall, doors["fridge"]])
+        hung = [frame for room in self.plan.rooms for _, frame in room.hangings]
+        hung += [self.places[name].frame for name in ("kitchencabinet", "bathroomcabinet") if name in self.places]
+        self.screens = np.array([*walls, *tall, *(frame.box(-0.45, -0.34, 0.45, 0) for frame in hung), doors["fridge"]])
         """What the camera cannot see through."""
         self.places |= {room.name: self._open_floor(room) for room in self.plan.rooms}
         self._index = {name: index for index, name in enumerate(self.places)}

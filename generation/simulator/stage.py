@@ -1,6 +1,5 @@
 """A home as a scene graph, and the dressing of it for one frame."""
 
-import cmath
 import math
 from dataclasses import replace
 from functools import cache
@@ -21,7 +20,7 @@ from generation.simulator.motion import Moment, door_turn, in_hand, resting
 from generation.simulator.pipe import attach, p3d, shared_pipe
 from generation.simulator.places import Layout
 from generation.simulator.plane import Frame
-from generation.simulator.sight import visible_rooms
+from generation.simulator.sight import Window, visible_rooms
 from generation.vocabulary import AGENTS, PORTABLES
 
 Coloured = list[tuple[Mesh, np.ndarray]]
@@ -33,7 +32,9 @@ _DROPS_APART = 0.08  # the spacing of the drops in a "flow" part
 def baked(model: Model, frame: Frame | None = None) -> Coloured:
     """The model's meshes with their colours, standing in the frame, or else loose."""
     if frame is None:
-        return [(mesh, mesh.shaded(_NO_FLOOR)) for mesh in model.meshes]
+        # A loose thing gets tipped up, so its underside is lit as its top is.
+        lit = (replace(mesh, normals=np.where((0, 0, 1), abs(mesh.normals), mesh.normals)) for mesh in model.meshes)
+        return [(mesh, mesh.shaded(_NO_FLOOR)) for mesh in lit]
     x, y = frame.turn * frame.side, frame.turn * 1j
     linear = np.array([[x.real, y.real, 0], [x.imag, y.imag, 0], [0, 0, 1]])
     offset = np.array([frame.origin.real, frame.origin.imag, frame.z])
@@ -72,7 +73,7 @@ class Stage:
         return shared_pipe().draw(self.camera, size)
 
     def dress(self, film: Film, frame: int, size: tuple[int, int]) -> None:
-        """Set everything that can change, so that nothing is left from an earlier frame."""
+        """Set everything that can change and be seen, so that nothing shows from an earlier frame."""
         moment = film.moment(frame)
         rooms = self.aim(*film.camera(moment, frame), size)
         parts, palms = film.body.solve(moment.pose)
@@ -81,7 +82,8 @@ class Stage:
         self._shadow.set_pos(lifted(moment.pose.at, 0.03))
         self._place_things(moment, palms, rooms)
         for name, door in self._parts["door"].items():
-            door.set_mat(door_turn(self.layout.places[name], moment.doors.get(name, 0.0)))
+            if self.layout.places[name].room in rooms:
+                door.set_mat(door_turn(self.layout.places[name], moment.doors.get(name, 0.0)))
         for kind in ("on", "flow"):
             for name, node in self._parts[kind].items():
                 _show(node, name in moment.on)
@@ -97,16 +99,17 @@ class Stage:
         lens.set_fov(*(2 * math.degrees(math.atan(half)) for half in (half_wide, half_high)))
         self.camera.set_pos(eye)
         self.camera.look_at(p3d.LPoint3f(target))
-        pitch = math.radians(abs(self.camera.get_p()))
-        spread = math.atan2(half_wide, math.cos(pitch) - half_high * math.sin(pitch))
-        flat = complex(eye.x, eye.y)
-        rooms = visible_rooms(self.layout.plan, flat, cmath.phase(complex(target.x, target.y) - flat), spread)
-        for name, (furniture, walls) in self._rooms.items():
-            _show(furniture, name in rooms)
-            _show(walls, name in rooms)
-            # What is nearest is drawn first, so that hidden pixels are not painted.
-            furniture.set_bin("near" if name == rooms[0] else "far", 0)
-            walls.set_bin("shell" if name == rooms[0] else "far", 0)
+        projection = p3d.invert(self.camera.get_mat()) * lens.get_projection_mat()
+        rooms = visible_rooms(self.layout.plan, complex(eye.x, eye.y), projection)
+        for name, (room, walls) in self._rooms.items():
+            _show(room, name in rooms)
+            if name not in rooms:
+                continue
+            # What is nearest is drawn first, and another room only within its doorway, so few pixels are painted twice.
+            own = name == next(iter(rooms))
+            room.set_bin("near" if own else "far", 0)
+            walls.set_bin("shell" if own else "far", 0)
+            room.set_scissor(*_on_pixels(rooms[name], size))
         return set(rooms)
 
     def person(self, agent: str) -> dict[str, p3d.NodePath]:
@@ -122,7 +125,10 @@ class Stage:
         for name, (node, shadow) in self._things.items():
             put = moment.put.get(name)
             held = moment.held.get(name)
-            _show(node, bool(held) or self.layout.places[put[1] if put else name].room in rooms)
+            shown = bool(held) or self.layout.places[put[1] if put else name].room in rooms
+            _show(node, shown)
+            if not shown:
+                continue
             _show(shadow, not held)
             node.set_mat(in_hand(name, palms[held[0]], *held[1:]) if held else _resting_matrix(self.layout, name, put))
 
@@ -137,7 +143,9 @@ class Stage:
         return root, shadow
 
     def _room(self, room: Room) -> tuple[p3d.NodePath, p3d.NodePath]:
-        furniture, walls = self.root.attach_new_node(room.name), self.root.attach_new_node(f"{room.name} shell")
+        furniture = self.root.attach_new_node(room.name)
+        # The pipe notices a new window only together with a new transform, so each room has its own, too small to see.
+        furniture.set_z(-1e-4 * (1 + self.layout.plan.rooms.index(room)))
         for piece in room.pieces:
             if piece.object and piece.object not in PORTABLES:
                 self._fixture(furniture, piece.object)
@@ -150,6 +158,7 @@ class Stage:
                 attach(furniture, piece.kind, baked(model, piece.frame))
         for name, frame in room.hangings:
             attach(furniture, name, baked(built(name, self.colours), frame))
+        walls = furniture.attach_new_node("shell")
         for wall in room.walls:
             faces = Model(list(shell.wall_faces(room, wall)))
             attach(walls, "wall", baked(shell.mouldings(room, wall), wall.frame) + baked(faces))
@@ -175,6 +184,12 @@ class Stage:
         key.set_direction(Vec(0.5, 0.7, -0.5))
         for light in (fill, key):
             self._cast.set_light(self.camera.attach_new_node(light))
+
+
+def _on_pixels(window: Window, size: tuple[int, int]) -> list[float]:
+    """The pipe rounds a window down to whole pixels, and would shift the picture inside one that was not."""
+    sides = size[0], size[0], size[1], size[1]
+    return [min((round(edge * side) + 0.001) / side, 1) if edge else 0 for edge, side in zip(window, sides, strict=True)]
 
 
 def _show(node: p3d.NodePath, shown: bool) -> None:

@@ -20,7 +20,6 @@ METRES = {
     "carpet": 1.0,
     "stripes": 1.0,
     "dots": 1.0,
-    "panels": 1.0,
 }
 """How much floor or wall one repeat of each pattern covers."""
 
@@ -149,14 +148,6 @@ def dots(c: Canvas, colour: str) -> None:
         for column in range(3):
             x, y = (column + 0.25 + row % 2 / 2) / 3, (row + 0.5) / 6
             c.shape(tone(colour, 0.5), x - 0.035, y, x, y - 0.05, x + 0.035, y, x, y + 0.05)
-
-
-@painter
-def panels(c: Canvas, colour: str) -> None:
-    c.fill(colour)
-    for left in (0.07, 0.57):
-        c.rect(tone(colour, -0.12), left, 0.12, left + 0.36, 0.78)
-        c.rect(tone(colour, -0.03), left + 0.018, 0.138, left + 0.348, 0.768)
 
 
 @painter

@@ -37,7 +37,7 @@ def sofa(m: Model, c: Colours) -> None:
         with m.at((side * 0.42, -0.26, 0.45), x=-12):
             m.box(tone(c.fabric, 0.06), 0.415, 0.09, (0, 0.47), soft=0.08)
         with m.at((side * 0.7, -0.42, 0.48), x=-20, z=-side * 38):
-            m.box(c.accent if side < 0 else "#efe6d2", 0.17, 0.055, (0, 0.33), soft=0.07)
+            m.box(c.accent, 0.17, 0.055, (0, 0.33), soft=0.07)
 
 
 @model

@@ -25,10 +25,16 @@ from generation.simulator.models.kit import (
 _LIT = Paint("#e8f1f4", glow=True)
 
 
-def _units(m: Model, c: Colours, half: float, top: float = 0.86) -> None:
+def _units(m: Model, c: Colours, half: float) -> None:
     m.box(tone(c.units, -0.55), half, (-0.52, 0), (0, 0.1))
-    m.box(tone(c.units, -0.25), half, (-0.57, 0), (0.1, top))
+    # Only the strips of the carcass that show between the fronts are built.
+    dark = tone(c.units, -0.3)
+    for z in (0.1, 0.68, 0.855):
+        m.panel(dark, half, -0.575, (z - 0.012, z + 0.012))
+    for side in (-half, half):
+        m.box(tone(c.units, -0.1), (side, side - math.copysign(0.012, side)), (-0.58, 0), (0.1, 0.86))
     for left, right in pairwise(np.linspace(-half, half, max(round(half / 0.25), 1) + 1).tolist()):
+        m.panel(dark, (max(left - 0.012, -half), left + 0.012), -0.575, (0.1, 0.86))
         front(m, c.units, (left, right), -0.57, (0.1, 0.68))
         front(m, c.units, (left, right), -0.57, (0.68, 0.86))
         for z in (0.62, 0.77) if right - left > 0.22 else ():
@@ -44,7 +50,7 @@ def worktop(m: Model, c: Colours, width: float) -> None:
 
 @model
 def sink(m: Model, c: Colours) -> None:
-    _units(m, c, 0.45, top=0.7)
+    _units(m, c, 0.45)
     for paint, reach, z in ((c.top, (0.45, -0.62, 0), (0.86, 0.9)), (STEEL, (0.37, -0.585, -0.07), (0.9, 0.908))):
         half, near, far = reach
         m.box(paint, half, (near, -0.55), z)
@@ -170,7 +176,7 @@ def stove(m: Model, c: Colours) -> None:
 @model
 def microwave(m: Model, c: Colours) -> None:
     legs(m, BLACK, 0.31, (-0.14, 0.2), 0.014)
-    carcass(m, STEEL, Paint("#f3e6bf", glow=True), (-0.34, 0.18), (-0.16, 0.24), (0.012, 0.42), 0.02)
+    carcass(m, STEEL, Paint("#c4a868", glow=True), (-0.34, 0.18), (-0.16, 0.24), (0.012, 0.42), 0.02)
     m.box(STEEL, (0.18, 0.36), (-0.19, 0.24), (0.012, 0.42))
     m.drum("#cfdde0", 0.17, 0.004, (-0.08, 0.03, 0.036))
     m.panel(BLACK, (0.195, 0.345), -0.194, (0.03, 0.4))

@@ -1,0 +1,39 @@
+"""What the benchmarks share."""
+
+import argparse
+import time
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from generation.pipeline import generate
+from generation.settings import Settings
+
+
+def arguments(doc: str | None, **defaults: Any) -> argparse.Namespace:
+    """`--seed`, and an option for each default."""
+    parser = argparse.ArgumentParser(description=doc)
+    for name, value in ({"seed": 2027} | defaults).items():
+        parser.add_argument(f"--{name}", type=type(value), default=value)
+    return parser.parse_args()
+
+
+def sample_rows(seed: int, scale: float = 0.1) -> list[dict[str, Any]]:
+    """A fresh corpus's training rows, shuffled."""
+    rows = generate(Settings(seed=seed, scale=scale))["default"]["train"]
+    return rows.take(np.random.default_rng(seed).permutation(len(rows))).to_pylist()
+
+
+def one_a_video(rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    return list({row["video_id"]: row for row in rows}.values())
+
+
+def seconds(work: Callable[..., Any], *given: Any, **named: Any) -> float:
+    start = time.perf_counter()
+    work(*given, **named)
+    return time.perf_counter() - start
+
+
+def print_row(*cells: Any) -> None:
+    print("| " + " | ".join(map(str, cells)) + " |", flush=True)

@@ -1,0 +1,91 @@
+"""Drawing frames against decoding them, a worker's memory, and `render` on one core and on two."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import av
+from common import arguments, one_a_video, print_row, sample_rows, seconds
+
+import svlta
+from generation.frames import SIZE, draw, even_times
+from generation.recipe import recipe_of
+from generation.video import encode
+
+WORKER = """
+import json, sys, svlta
+for number, line in enumerate(sys.stdin, start=1):
+    row = json.loads(line)
+    svlta.frames(row, [row["duration"] * index / 32 for index in range(32)])
+    if number in (100, 500, 1000):
+        print(number, "videos:", int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0]) // 1024, "MB;", end=" ")
+"""
+
+
+def decode_all(path: Path, times: list[float]) -> None:
+    wanted = {int(10 * time) for time in times}
+    with av.open(path) as file:
+        for index, frame in enumerate(file.decode(video=0)):
+            if index in wanted:
+                frame.to_ndarray(format="rgb24")
+            if index == max(wanted):
+                return
+
+
+def against_decoding(rows: list[dict], warm_up: list[dict], folder: Path) -> None:
+    """On one core. Each video is new to the process, but its home has been built, as in any long job."""
+    for row in rows:
+        recipe = recipe_of(row)
+        path = folder / f"{row['video_id']}.mp4"
+        # In another process, which leaves this one's caches cold. `medium` is x264's default.
+        if not os.fork():
+            encode(draw(recipe, range(recipe.frames)), SIZE, path, preset="medium")
+            os._exit(0)
+        os.wait()
+    everywhere = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(everywhere)})
+    print_row("a process's first frame, with its imports and its home", f"{seconds(svlta.frames, warm_up[0], [0]):.2f} s")
+    for row in warm_up:
+        svlta.frames(row, [0])
+    totals = [0.0, 0.0, 0.0]
+    for row in rows:
+        times, path = even_times(row["duration"], 32), folder / f"{row['video_id']}.mp4"
+        totals[0] += seconds(svlta.frames, row, times)
+        totals[1] += seconds(svlta.frames, row | {"video": path}, times)
+        totals[2] += seconds(decode_all, path, times)
+    os.sched_setaffinity(0, everywhere)
+    drawn, skipping, plain = (1000 * total / len(rows) for total in totals)
+    mean = sum(row["duration"] for row in rows) / len(rows)
+    print_row(f"32 frames of {len(rows)} videos of {mean:.0f} s on average, drawn", f"{drawn:.0f} ms")
+    print_row("decoded, skipping all that is not needed", f"{skipping:.0f} ms, {skipping / drawn:.2f}×")
+    print_row("decoded in sequence", f"{plain:.0f} ms, {plain / drawn:.2f}×")
+
+
+def memory(rows: list[dict]) -> None:
+    lines = "".join(json.dumps(row) + "\n" for row in rows)
+    worker = subprocess.run([sys.executable, "-c", WORKER], input=lines, text=True, capture_output=True, check=True)
+    print_row("a worker's peak memory after", worker.stdout)
+
+
+def scaling(seed: int, videos: int, folder: Path) -> None:
+    def run(*words: object) -> None:
+        subprocess.run([sys.executable, "-m", "svlta", *map(str, words)], cwd=folder, check=True, capture_output=True)
+
+    run("generate", "--seed", seed, "--scale", 0.05)
+    one, two = (seconds(run, "render", "--config", "qa", "--limit", videos, "--workers", cores, "--out", cores) for cores in (1, 2))
+    print_row(f"`render` of {videos} videos on one core and on two", f"{one:.0f} s and {two:.0f} s, {one / two:.2f}×")
+
+
+if __name__ == "__main__":
+    options = arguments(__doc__, videos=20, parts="decoding,memory,scaling")
+    rows = one_a_video(sample_rows(options.seed))
+    with tempfile.TemporaryDirectory() as scratch:
+        if "decoding" in options.parts:
+            against_decoding(rows[: options.videos], rows[-60:], Path(scratch))
+        if "memory" in options.parts:
+            memory(rows[:1000])
+        if "scaling" in options.parts:
+            scaling(options.seed, options.videos, Path(scratch))

@@ -1,0 +1,48 @@
+"""The bias of any rows: TJSD beside chance, the blind baselines, and what even frames miss."""
+
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from evaluation.blind import blind_ious
+from generation.balance.tjsd import tjsd, tjsd_by_chance
+from generation.rows import spans
+
+FRAME_COUNTS = (8, 16, 32)
+
+
+def blind_scores(rows: pa.Table, fit: pa.Table | None) -> dict[str, float]:
+    return {name: float(100 * ious.mean()) for name, ious in blind_ious(rows, fit).items()}
+
+
+def size_of(rows: pa.Table) -> dict[str, Any]:
+    start, end, _ = spans(rows)
+    lengths = rows.group_by("video_id").aggregate([("duration", "max")])["duration_max"].to_numpy()
+    return {
+        "n": len(rows),
+        "videos": len(lengths),
+        "video_seconds": {"mean": float(lengths.mean()), "most": float(lengths.max())},
+        "moment_seconds": {"mean": float((end - start).mean()), "least": float((end - start).min())},
+    }
+
+
+def bias_of(rows: pa.Table) -> dict[str, Any]:
+    return size_of(rows) | {
+        "tjsd": tjsd(rows),
+        "tjsd_by_chance": tjsd_by_chance(rows, np.random.default_rng(0)),
+        "between_frames": between_frames(rows),
+    }
+
+
+def between_frames(rows: pa.Table) -> dict[str, float]:
+    """The percentage of moments that hold none of so many even frames."""
+    start, end, duration = spans(rows)
+    missed = {count: np.ceil(start / duration * count - 1e-9) >= np.minimum(end / duration, 1) * count - 1e-9 for count in FRAME_COUNTS}
+    return {str(count): float(100 * rows_missed.mean()) for count, rows_missed in missed.items()}
+
+
+def shared(tables: list[pa.Table], column: str) -> int:
+    """How many of the column's values are in more than one of the tables."""
+    counts = pa.chunked_array([table[column].unique() for table in tables]).value_counts().field("counts")
+    return int((counts.to_numpy() > 1).sum())

@@ -1,0 +1,44 @@
+"""The audit of one of our corpora: its balance, each config, and the shortcuts."""
+
+from collections import Counter
+from typing import Any
+
+import pyarrow as pa
+
+from evaluation.audit.bias import bias_of, blind_scores, shared, size_of
+from evaluation.audit.shortcuts import shortcuts
+from generation.balance.tjsd import tjsd
+from generation.chains import SPLITS
+from generation.corpus import Corpus
+from generation.vocabulary import ACTIONS
+
+
+def audit_corpus(corpus: Corpus, sample: int) -> tuple[dict[str, Any], pa.Table]:
+    """The findings, and the `default` rows that they are about."""
+    tables = {(config, split): corpus.rows(config, split) for config, splits in corpus.manifest.rows.items() for split in splits}
+    rows = pa.concat_tables(tables["default", split] for split in SPLITS)
+    configs = {
+        f"{config} {split}": size_of(table)
+        | {"tjsd": tjsd(table)["process"]}
+        | ({"blind": blind_scores(table, corpus.training_rows(config))} if split == "test" else {})
+        for (config, split), table in tables.items()
+    }
+    by_split = [pa.concat_tables(table for (_, own), table in tables.items() if own == split) for split in SPLITS]
+    videos = rows.group_by(["video_id", "scene", "agent"]).aggregate([])
+    actions = Counter(rows["action"].to_pylist())
+    findings = bias_of(rows) | {
+        "blind": configs["default test"]["blind"],
+        "shared": {"videos": shared(by_split, "video_id"), "chains": shared(by_split, "chain_id")},
+        "counts": {
+            "rows an action": _range([actions[name] for name in ACTIONS]),
+            "videos a home": _range(list(Counter(videos["scene"].to_pylist()).values())),
+            "videos an agent": _range(list(Counter(videos["agent"].to_pylist()).values())),
+        },
+        "configs": configs,
+        "shortcuts": shortcuts(tables["default", "test"], sample),
+    }
+    return findings, rows
+
+
+def _range(counts: list[int]) -> dict[str, int]:
+    return {"least": min(counts), "most": max(counts)}

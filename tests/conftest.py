@@ -1,0 +1,81 @@
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from generation.corpus import Corpus
+
+ROOT = Path(__file__).resolve().parent.parent
+SHARED = ROOT.parent / "shared" / "data"
+BIN = Path(sys.executable).parent
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="the public test files are not in ../shared/data")
+
+
+def run(*words, cwd, env=None, check=True, timeout=500):
+    """Run an installed program as a user would."""
+    environment = os.environ | {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}", "COLUMNS": "200"} | (env or {})
+    done = subprocess.run(list(map(str, words)), cwd=cwd, env=environment, capture_output=True, text=True, timeout=timeout)
+    assert done.returncode == 0 or not check, done.stdout + done.stderr
+    return done
+
+
+def refused(*words, cwd, env=None):
+    """The message of an svlta command that must fail cleanly."""
+    done = run("svlta", *words, cwd=cwd, env=env, check=False)
+    assert done.returncode != 0, done.stdout
+    assert "Traceback" not in done.stderr, done.stderr
+    return done.stderr
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_datasets_cache(tmp_path_factory):
+    os.environ["HF_DATASETS_CACHE"] = str(tmp_path_factory.mktemp("datasets"))
+    os.environ["HF_UPDATE_DOWNLOAD_COUNTS"] = "0"
+
+
+@pytest.fixture(scope="session")
+def corpus(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("corpus")
+    run("svlta", "generate", "--seed", 3, "--scale", 0.02, cwd=folder)
+    return Corpus.open(folder / "svlta")
+
+
+@pytest.fixture
+def work(corpus, tmp_path):
+    """A folder in which `svlta generate` has run."""
+    shutil.copytree(corpus.folder, tmp_path / "svlta")
+    return tmp_path
+
+
+@pytest.fixture(scope="session")
+def rows(corpus):
+    return corpus.rows("qa", "test").to_pylist()
+
+
+@pytest.fixture(scope="session")
+def short_row(rows):
+    return min(rows, key=lambda row: row["duration"])
+
+
+@pytest.fixture
+def page():
+    """A page of headless Chromium that may load only local files, and whose scripts must not fail."""
+    from playwright.sync_api import sync_playwright
+
+    if not (chromium := shutil.which("chromium") or shutil.which("google-chrome")):
+        pytest.skip("Chromium is not on the PATH")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium)
+        opened, faults = browser.new_page(offline=True), []
+        opened.on("pageerror", faults.append)
+        opened.on("request", lambda request: request.url.startswith(("file:", "data:")) or faults.append(request.url))
+        yield opened
+        browser.close()
+    assert not faults
