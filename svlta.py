@@ -58,7 +58,9 @@ def main() -> None:
     from generation.commands import render
     from generation.console import run_commands
 
-    run_commands({"generate": generate, "show": show, "render": render, "score": score, "eval": evaluate, "audit": audit})
+    run_commands(
+        {"generate": generate, "show": show, "render": render, "score": score, "eval": evaluate, "audit": audit}
+    )
 
 
 _claim_packages(as_command=__name__ == "__main__" or Path(sys.argv[0]).stem == "svlta")

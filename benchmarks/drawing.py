@@ -21,7 +21,8 @@ for number, line in enumerate(sys.stdin, start=1):
     row = json.loads(line)
     svlta.frames(row, [row["duration"] * index / 32 for index in range(32)])
     if number in (100, 500, 1000):
-        print(number, "videos:", int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0]) // 1024, "MB;", end=" ")
+        peak = int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0])
+        print(number, "videos:", peak // 1024, "MB;", end=" ")
 """
 
 
@@ -47,7 +48,9 @@ def against_decoding(rows: list[dict], warm_up: list[dict], folder: Path) -> Non
         os.wait()
     everywhere = os.sched_getaffinity(0)
     os.sched_setaffinity(0, {min(everywhere)})
-    print_row("a process's first frame, with its imports and its home", f"{seconds(svlta.frames, warm_up[0], [0]):.2f} s")
+    print_row(
+        "a process's first frame, with its imports and its home", f"{seconds(svlta.frames, warm_up[0], [0]):.2f} s"
+    )
     for row in warm_up:
         svlta.frames(row, [0])
     totals = [0.0, 0.0, 0.0]
@@ -75,7 +78,10 @@ def scaling(seed: int, videos: int, folder: Path) -> None:
         subprocess.run([sys.executable, "-m", "svlta", *map(str, words)], cwd=folder, check=True, capture_output=True)
 
     run("generate", "--seed", seed, "--scale", 0.05)
-    one, two = (seconds(run, "render", "--config", "qa", "--limit", videos, "--workers", cores, "--out", cores) for cores in (1, 2))
+    one, two = (
+        seconds(run, "render", "--config", "qa", "--limit", videos, "--workers", cores, "--out", cores)
+        for cores in (1, 2)
+    )
     print_row(f"`render` of {videos} videos on one core and on two", f"{one:.0f} s and {two:.0f} s, {one / two:.2f}×")
 
 

@@ -38,7 +38,11 @@ def objects(judge: Judge, rng: Random) -> None:
     scenes = [rng.choice([scene for scene in SCENES if name in objects_in(scene)]) for name in OBJECTS]
     pictures = judge.pictures(np.stack([alone(name, scene) for name, scene in zip(OBJECTS, scenes, strict=True)]))
     named = (pictures @ judge.texts([f"a photo of a {label}." for label in OBJECTS.values()]).T).argmax(dim=1)
-    wrong = [f"{name} as {list(OBJECTS)[guess]}" for name, guess in zip(OBJECTS, named, strict=True) if list(OBJECTS)[guess] != name]
+    wrong = [
+        f"{name} as {list(OBJECTS)[guess]}"
+        for name, guess in zip(OBJECTS, named, strict=True)
+        if list(OBJECTS)[guess] != name
+    ]
     print_row("objects shown alone", f"{len(OBJECTS) - len(wrong)} of {len(OBJECTS)}", ", ".join(wrong))
 
 

@@ -36,7 +36,9 @@ def pixels(film: Film, frame: int, name: str) -> tuple[int, int]:
 
 def can_be_seen(row: dict) -> bool:
     film = Film(recipe_of(row))
-    counts = (pixels(film, int(10 * (row["start"] + share * (row["end"] - row["start"]))), row["object"]) for share in SHARES)
+    counts = (
+        pixels(film, int(10 * (row["start"] + share * (row["end"] - row["start"]))), row["object"]) for share in SHARES
+    )
     return any(thing >= LEAST_OBJECT and person >= LEAST_PERSON for thing, person in counts)
 
 

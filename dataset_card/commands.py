@@ -22,9 +22,9 @@ def generate(
     permutation: Annotated[bool, _lever("Reorder each chain's blocks.")] = True,
     duration_diversity: Annotated[bool, _lever("Play steps at 1 to 8 times their natural length.")] = True,
     planning: Annotated[bool, _lever("Aim each video at the cells that the corpus lacks.")] = True,
-    lean: Annotated[float | None, _lever("The lean towards short moments, from 0 to 1. By default 0.165.")] = None,
+    lean: Annotated[float | None, _lever("The lean towards short moments, from 0 to 1.")] = None,
     filter: Annotated[str, _lever("icgf, adversarial, random or none.")] = "icgf",
-    filter_rate: Annotated[float | None, _lever("The most of each action's rows to drop. By default 0.02.")] = None,
+    filter_rate: Annotated[float | None, _lever("The most of each action's rows to drop.")] = None,
 ) -> None:
     """Plan the corpus, and write it as a folder that `load_dataset` reads.
 
@@ -35,8 +35,8 @@ def generate(
     import pyarrow as pa
 
     from dataset_card.card import card
-    from generation.balance.tjsd import tjsd
     from generation import pipeline
+    from generation.balance.tjsd import tjsd
     from generation.corpus import Corpus, write_corpus
     from generation.rows import Configs
     from generation.settings import Settings
@@ -55,7 +55,9 @@ def generate(
         )
     console.out.print("Temporal bias (TJSD): " + ", ".join(f"{value:.3f} {level}" for level, value in reached.items()))
     if scale < 1:
-        console.out.print("A small corpus cannot fill every action's 55 cells. `svlta audit` shows what chance alone gives.")
+        console.out.print(
+            "A small corpus cannot fill every action's 55 cells. `svlta audit` shows what chance alone gives."
+        )
     console.out.print(f'Wrote corpus {manifest.fingerprint}. Load it with load_dataset("{out.as_posix()}", "qa").')
 
 

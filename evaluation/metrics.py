@@ -13,7 +13,7 @@ _ROUNDING = 1e-9  # an IoU of exactly 0.5 must not miss because 0.1 has no exact
 def iou(start: np.ndarray, end: np.ndarray, true_start: np.ndarray, true_end: np.ndarray) -> np.ndarray:
     """Intersection over union. A prediction that is NaN, for no answer, scores 0."""
     overlap = np.maximum(np.minimum(end, true_end) - np.maximum(start, true_start), 0)
-    return np.nan_to_num(overlap / (np.maximum(end, true_end) - np.minimum(start, true_start)))
+    return np.nan_to_num(overlap / np.maximum(np.maximum(end, true_end) - np.minimum(start, true_start), 1e-12))
 
 
 def row_scores(ious: np.ndarray) -> np.ndarray:

@@ -26,7 +26,15 @@ def _png(figure: Figure) -> bytes:
 def _heat_map(axes: Axes, counts: np.ndarray, left: float = 0, bottom: float = 0) -> AxesImage:
     grid = np.full((PARTS, PARTS), np.nan)
     grid[LAST_PART, FIRST_PART] = counts / counts.sum() * CELLS
-    return axes.imshow(grid, "YlGnBu", vmin=0, vmax=_DARKEST, origin="lower", extent=(left, left + 1, bottom, bottom + 1), interpolation="nearest")
+    return axes.imshow(
+        grid,
+        "YlGnBu",
+        vmin=0,
+        vmax=_DARKEST,
+        origin="lower",
+        extent=(left, left + 1, bottom, bottom + 1),
+        interpolation="nearest",
+    )
 
 
 def overview(rows: pa.Table) -> bytes:

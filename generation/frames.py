@@ -81,6 +81,8 @@ def _checked_times(times: Iterable[float], duration: float, size: tuple[int, int
     width, height = size or SIZE
     most = MOST_BYTES // (3 * width * height)
     try:
+        if isinstance(times, str | bytes):
+            raise TypeError
         seconds = np.fromiter(islice(times, most + 1), dtype=float)
     except (TypeError, ValueError):
         raise SVLTAError("`times` must be a list of seconds, such as [0, 1.5, 3].") from None

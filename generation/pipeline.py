@@ -46,7 +46,7 @@ def briefs(settings: Settings) -> tuple[list[Brief], Brief]:
         return count, round(count * rows / videos)
 
     default = [
-        Brief(split, *sizes(_VIDEOS * share, _ROWS * share), leaning_shares(settings.lean), 128 * FPS, brevity=9.0)
+        Brief(split, *sizes(_VIDEOS * share, _ROWS * share), leaning_shares(settings.lean), 128 * FPS, brevity=3.0)
         for split, share in SPLITS.items()
     ]
     short = np.select([SPANNED == 0, SPANNED == 1], [1.0, 0.7])

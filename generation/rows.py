@@ -62,7 +62,7 @@ def as_table(rows: Rows, *needed: str) -> pa.Table:
         start, end, duration = spans(table)
     except (pa.ArrowException, TypeError, AttributeError) as error:
         raise SVLTAError(f"These are not annotation rows: {error}") from None
-    sound = np.isfinite(duration) & (start >= 0) & (start < end) & (start < duration) & np.isfinite(end)
+    sound = np.isfinite(duration) & (start >= 0) & (start <= end) & (duration > 0) & np.isfinite(end)
     if not sound.all():
         bad = int(sound.argmin())
         raise SVLTAError(f"Row {bad} has no moment in its video: {start[bad]} to {end[bad]} s of {duration[bad]} s.")

@@ -18,7 +18,7 @@ class Settings(BaseModel):
     permutation: bool = True
     duration_diversity: bool = True
     planning: bool = True
-    lean: Annotated[float, Field(ge=0, le=1)] = 0.165
+    lean: Annotated[float, Field(ge=0, le=1)] = 0.168
     """A cell's quota falls by exp(-lean) for each further part of the video that its moments span."""
     filter: Literal["icgf", "adversarial", "random", "none"] = "icgf"
     filter_rate: Annotated[float, Field(ge=0, le=0.5)] = 0.02

@@ -20,8 +20,8 @@ _BT601 = 6  # FFmpeg's code for the colour matrix that it converts with; untagge
 
 def encode(pictures: Iterable[np.ndarray], size: tuple[int, int], path: Path, preset: str = "veryfast") -> None:
     with atomic(path) as scratch, av.open(str(scratch), "w", "mp4", options={"movflags": "faststart"}) as file:
-        # One thread, because there is a process on every core, and so that the bytes do not depend on the machine.
-        stream = file.add_stream("libx264", FPS, {"preset": preset, "threads": "1"})
+        # One thread, as there is a process on every core. Without `cpu-independent`, the bytes vary from run to run.
+        stream = file.add_stream("libx264", FPS, {"preset": preset, "threads": "1", "x264-params": "cpu-independent=1"})
         stream.width, stream.height, stream.pix_fmt = *size, "yuv420p"
         stream.codec_context.colorspace = _BT601
         converter = VideoReformatter()

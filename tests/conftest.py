@@ -21,7 +21,9 @@ needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="the public test f
 def run(*words, cwd, env=None, check=True, timeout=500):
     """Run an installed program as a user would."""
     environment = os.environ | {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}", "COLUMNS": "200"} | (env or {})
-    done = subprocess.run(list(map(str, words)), cwd=cwd, env=environment, capture_output=True, text=True, timeout=timeout)
+    done = subprocess.run(
+        list(map(str, words)), cwd=cwd, env=environment, capture_output=True, text=True, timeout=timeout
+    )
     assert done.returncode == 0 or not check, done.stdout + done.stderr
     return done
 

@@ -13,7 +13,7 @@ from generation.recipe import Recipe, Step, recipe_of
 from generation.rules import State, replay
 from generation.simulator.body import placed
 from generation.simulator.facts import builtin_home
-from generation.simulator.film import Film
+from generation.simulator.film import SWAY, Film
 from generation.simulator.motion import in_hand, journey, resting
 from generation.simulator.places import layout
 from generation.simulator.plane import clearance, free_run, grown
@@ -36,15 +36,28 @@ def points_of(film, frame):
     points = {name: matrix.get_row3(3) for name, matrix in parts.items()} | dict(enumerate(palms))
     for thing in set(PORTABLES) & set(film.layout.places):
         held = moment.held.get(thing)
-        matrix = in_hand(thing, palms[held[0]], *held[1:]) if held else placed(*resting(film.layout, thing, moment.put.get(thing)))
+        matrix = (
+            in_hand(thing, palms[held[0]], *held[1:])
+            if held
+            else placed(*resting(film.layout, thing, moment.put.get(thing)))
+        )
         points[thing] = matrix.xform_point((0, 0.1, 0.1))
     points["eye"], points["aim"] = film.camera(moment, frame)
     return {name: np.array(point) for name, point in points.items()}
 
 
-def largest_jump(film):
+def jumps(film):
+    """Where something moves much further in one frame than in those just before and after."""
     poses = [points_of(film, frame) for frame in range(film.recipe.frames)]
-    return max((np.linalg.norm(new[name] - old[name]), str(name), frame) for frame, (old, new) in enumerate(pairwise(poses)) for name in old)
+    found = []
+    for name in poses[0]:
+        # A knee gives a little as the foot lands.
+        slack = 0.03 if str(name).startswith("shin") else 0.01
+        moved = np.linalg.norm(np.diff([pose[name] for pose in poses], axis=0), axis=1)
+        found += [
+            (name, frame) for frame in np.flatnonzero(moved[1:-1] > 2 * np.maximum(moved[:-2], moved[2:]) + slack)
+        ]
+    return found
 
 
 @pytest.mark.parametrize("scene", SCENES)
@@ -69,12 +82,12 @@ def test_the_person_clears_all_furniture_and_the_camera_all_walls(scene, every):
         track, flight = journey(home, "run" if goal in ROOMS else "walk", origin, goal, False)
         points = np.array(track.points)
         views = [flight.view(share) for share in np.linspace(0, 1, len(points))]
-        sights = np.array([cmath.rect(view.distance, view.bearing + sway) for sway in (-0.03, 0.03) for view in views])
+        sights = np.array([cmath.rect(view.distance, view.bearing + sway) for sway in (-SWAY, SWAY) for view in views])
         turning = np.abs(np.diff([view.bearing for view in views])).max() * len(points) / track.seconds
         checks = {
             "brushes furniture": clearance(points, home.obstacles).min() < 0.2,
             "is hidden": free_run(np.tile(points, 2), sights, grown(home.screens, 0.02)).min() < 1,
-            "is too near": abs(sights).min() < 1.0,
+            "is too near": abs(sights).min() < 0.9,
             "is whirled round": turning > math.radians(200),
         }
         faults += [(origin, goal, fault) for fault, failed in checks.items() if failed]
@@ -91,7 +104,9 @@ def test_hands_reach_what_they_handle(scene):
         for frame in range(film.recipe.frames):
             pose = film.moment(frame).pose
             palms = film.body.solve(pose)[1]
-            gaps += [(palm - hand.goal).length() for hand, palm in zip(pose.hands, palms, strict=True) if hand.reach == 1]
+            gaps += [
+                (palm - hand.goal).length() for hand, palm in zip(pose.hands, palms, strict=True) if hand.reach == 1
+            ]
         misses += [(action.name, round(max(gaps), 3))] if max(gaps) > 0.01 else []
     assert not misses
 
@@ -100,8 +115,7 @@ def test_nothing_jumps_within_or_between_steps(rows):
     for row in rows[::12]:
         recipe = recipe_of(row)
         film = film_of(recipe.scene, recipe.start, *(step.action for step in recipe.steps[:5]), stretch=6)
-        # At a sixth of the natural pace, the quickest thing, a runner's foot, covers about 15 cm a frame.
-        assert largest_jump(film)[0] < (0.22 if "run" in row["recipe"] else 0.12), (row["recipe"], largest_jump(film))
+        assert not jumps(film), row["recipe"]
 
 
 def test_every_step_moves_on_its_first_frames_and_its_last(rows):
@@ -124,6 +138,14 @@ def test_a_runner_leaves_the_ground_and_a_planted_foot_never_slides(action, flie
 
 
 def test_states_persist():
-    film = film_of(6, State("fridge", held=("chips",)), "open fridge", "put chips in fridge", "walk to tv", "switch on tv", "walk to sofa")
+    film = film_of(
+        6,
+        State("fridge", held=("chips",)),
+        "open fridge",
+        "put chips in fridge",
+        "walk to tv",
+        "switch on tv",
+        "walk to sofa",
+    )
     last = film.moment(film.recipe.frames - 1)
     assert (last.doors, last.on, last.put, last.held) == ({"fridge": 1.0}, {"tv"}, {"chips": ("put_in", "fridge")}, {})

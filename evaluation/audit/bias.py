@@ -38,7 +38,10 @@ def bias_of(rows: pa.Table) -> dict[str, Any]:
 def between_frames(rows: pa.Table) -> dict[str, float]:
     """The percentage of moments that hold none of so many even frames."""
     start, end, duration = spans(rows)
-    missed = {count: np.ceil(start / duration * count - 1e-9) >= np.minimum(end / duration, 1) * count - 1e-9 for count in FRAME_COUNTS}
+    missed = {
+        count: np.ceil(start / duration * count - 1e-9) >= np.minimum(end / duration, 1) * count - 1e-9
+        for count in FRAME_COUNTS
+    }
     return {str(count): float(100 * rows_missed.mean()) for count, rows_missed in missed.items()}
 
 

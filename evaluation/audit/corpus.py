@@ -15,7 +15,11 @@ from generation.vocabulary import ACTIONS
 
 def audit_corpus(corpus: Corpus, sample: int) -> tuple[dict[str, Any], pa.Table]:
     """The findings, and the `default` rows that they are about."""
-    tables = {(config, split): corpus.rows(config, split) for config, splits in corpus.manifest.rows.items() for split in splits}
+    tables = {
+        (config, split): corpus.rows(config, split)
+        for config, splits in corpus.manifest.rows.items()
+        for split in splits
+    }
     rows = pa.concat_tables(tables["default", split] for split in SPLITS)
     configs = {
         f"{config} {split}": size_of(table)

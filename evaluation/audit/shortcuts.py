@@ -68,7 +68,8 @@ def change_points(recipes: list[Recipe]) -> dict[str, Any]:
 
     `jumps` cuts where the amount of change between frames rises or falls most, and `lulls` where it dips most.
     """
-    rng, found = np.random.default_rng(0), defaultdict(list)
+    rng = np.random.default_rng(0)
+    found: dict[str, list[float]] = defaultdict(list)
     with progress("Looking for change points", len(recipes)) as advance:
         for recipe in recipes:
             truth = np.array(recipe.boundaries[1:-1]) / FPS
@@ -76,7 +77,9 @@ def change_points(recipes: list[Recipe]) -> dict[str, Any]:
                 peaks = find_peaks(strength, distance=2 * TOLERANCE * FPS / _EVERY)[0]
                 cuts = (peaks[np.argsort(-strength[peaks])[: len(truth)]] + 0.5) * _EVERY / FPS
                 found[name] += _near(truth, cuts).tolist()
-            found["chance"] += np.mean([_near(truth, rng.uniform(0, recipe.frames / FPS, len(truth))) for _ in range(100)], axis=0).tolist()
+            found["chance"] += np.mean(
+                [_near(truth, rng.uniform(0, recipe.frames / FPS, len(truth))) for _ in range(100)], axis=0
+            ).tolist()
             advance()
     return {name: float(100 * np.mean(hits)) for name, hits in found.items()} | {"boundaries": len(found["chance"])}
 

@@ -8,7 +8,10 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-_SMALL = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen"
+_SMALL = (
+    "zero one two three four five six seven eight nine ten "
+    "eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen"
+)
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 _WORDS = {word: value for value, word in enumerate(_SMALL.split())} | {
     word: 20 + 10 * index for index, word in enumerate(_TENS.split())
@@ -30,8 +33,10 @@ _TIME = re.compile(
     (?P<before>\b(?:frames?|images?|seconds?|minutes?)[ _]?(?:index|number|no\.|\#)?[ ]?)?
     (?:(?<![a-z\d_.])|(?<=[a-z]\.)|(?<=\.\.)|(?<=frame)|(?<=frame_))
     (?:
-        (?P<clock>\d{{1,3}}(?::\d\d){{2}}(?:[.,:]\d{{1,6}})?|\d{{1,3}}:\d\d(?:\.\d{{1,6}}|,\d{{3}}(?![\d:]))?)(?:[ ]?(?:{_SECONDS}|{_MINUTES}))?
-      | (?P<hours>{_NUMBER})[ -]?{_HOURS}(?:{_AND}(?P<hour_minutes>{_NUMBER})[ -]?{_MINUTES})?(?:{_AND}(?P<hour_seconds>{_NUMBER})[ -]?{_SECONDS})?
+        (?P<clock>\d{{1,3}}(?::\d\d){{2}}(?:[.,:]\d{{1,6}})?|\d{{1,3}}:\d\d(?:\.\d{{1,6}}|,\d{{3}}(?![\d:]))?)
+        (?:[ ]?(?:{_SECONDS}|{_MINUTES}))?
+      | (?P<hours>{_NUMBER})[ -]?{_HOURS}
+        (?:{_AND}(?P<hour_minutes>{_NUMBER})[ -]?{_MINUTES})?(?:{_AND}(?P<hour_seconds>{_NUMBER})[ -]?{_SECONDS})?
       | (?P<minutes>{_NUMBER})[ -]?(?:{_MINUTES}|'(?=\d))
         (?:{_AND}(?P<rest>[0-5]?\d(?:\.\d{{1,6}})?)(?:[ -]?{_SECONDS}|"|''|(?=[ ]?(?:to\b|-[ ]?\d|[.,]?$))))?
       | (?P<number>{_NUMBER})(?:st|nd|rd|th)?

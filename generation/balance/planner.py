@@ -14,11 +14,11 @@ from generation.manuscripts import Stock, stretched
 from generation.settings import Settings
 
 _VIDEOS_A_STOCK = 800
-_CHAINS_A_VIDEO = 2.0
+_CHAINS_A_VIDEO = 2.5
 _ROUNDS_A_STOCK = 14
-_CANDIDATES_A_VIDEO = 24
+_CANDIDATES_A_VIDEO = 40
 _TRIES = 8  # durations tried at once for a candidate
-_CLIMBS = 6
+_CLIMBS = 8
 _UNUSABLE = -1e6
 
 

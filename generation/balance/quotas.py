@@ -10,8 +10,8 @@ from generation.homes import FPS
 from generation.vocabulary import ACTIONS, SCENES
 
 # How hard each kind of shortfall pulls, against the shortfall of one action in one cell.
-_CELL_PULL = 2.0
-_ACTION_PULL = 1.5
+_CELL_PULL = 1.2
+_ACTION_PULL = 1.0
 _HOME_PULL = 0.6
 _LENGTH_PULL = 0.008
 

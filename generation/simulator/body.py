@@ -11,7 +11,7 @@ from generation.simulator.pipe import p3d
 
 Vec: TypeAlias = p3d.LVector3f
 UP = Vec(0, 0, 1)
-HIP_HEIGHT = 0.922
+HIP_HEIGHT = 0.919
 _REACH = 0.97 * (people.UPPER_ARM + people.FOREARM)
 
 

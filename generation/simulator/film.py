@@ -9,14 +9,14 @@ from random import Random
 import numpy as np
 from scipy.interpolate import PchipInterpolator
 
-from generation.homes import FPS
 from generation.recipe import Recipe
 from generation.simulator.body import Body, Vec, lifted
 from generation.simulator.motion import Cue, Moment, Performer
 from generation.simulator.places import Layout, layout
 from generation.vocabulary import ACTIONS, AGENTS
 
-_WAVER = 0.07  # how far the pace inside a step strays, as a share of the step
+SWAY = 0.045  # radians by which the camera drifts round the person
+_WAVER_FRAMES, _DRIFT_FRAMES = 22, 32  # between changes of pace, and of drift
 
 
 class Film:
@@ -28,7 +28,7 @@ class Film:
         self._performers = [Performer(self.layout, self.body, cue) for cue in _cues(recipe, self.layout)]
         self._boundaries = recipe.boundaries
         rng = Random(recipe.seed)
-        self._phases = [rng.uniform(0, math.tau) for _ in range(3)]
+        self._drift = _drift(recipe.frames, rng)
         self._natural, self._clock = _clock(recipe, rng)
 
     def moment(self, frame: int) -> Moment:
@@ -43,27 +43,36 @@ class Film:
 
     def camera(self, moment: Moment, frame: int) -> tuple[Vec, Vec]:
         """The eye and what it looks at. It drifts all the time, so its stopping does not mark the end of a move."""
-        view, time = moment.view, frame / FPS
-        sway, breath, rise = (
-            math.sin(rate * time + phase) for rate, phase in zip((0.41, 0.29, 0.53), self._phases, strict=True)
-        )
-        eye = moment.anchor + cmath.rect(view.distance - 0.04 * (1 + breath), view.bearing + 0.03 * sway)
-        return lifted(eye, view.height + 0.035 * rise), lifted(moment.anchor + view.aim, view.aim_height)
+        view, (sway, breath, rise, pan, tilt) = moment.view, self._drift(frame).tolist()
+        eye = moment.anchor + cmath.rect(view.distance - 0.07 * (1 + breath), view.bearing + SWAY * sway)
+        aim = moment.anchor + view.aim + cmath.rect(0.07 * view.distance * pan, view.bearing + math.pi / 2)
+        return lifted(eye, view.height + 0.08 * rise), lifted(aim, view.aim_height + 0.025 * view.distance * tilt)
 
 
 def _clock(recipe: Recipe, rng: Random) -> tuple[list[float], np.ndarray]:
     """Natural time at each boundary and in the middle of each frame.
 
-    The pace eases from one step's to the next's and wavers within each, so that no jump in speed gives a boundary away.
+    The pace eases from one step's to the next's and wavers within each, so no jump in speed gives a boundary away.
     """
-    states, frames, natural = recipe.states(), [0.0], [0.0]
+    states, frames, natural, boundaries = recipe.states(), [0.0], [0.0], [0.0]
     for step, before, after in zip(recipe.steps, states, states[1:], strict=False):
         length = recipe.home.natural_frames(ACTIONS[step.action], before.place, after.place)
-        shares = np.array([1 / 3, 2 / 3, 1])
-        frames += (frames[-1] + step.frames * shares).tolist()
-        waver = np.array([rng.uniform(-_WAVER, _WAVER), rng.uniform(-_WAVER, _WAVER), 0])
-        natural += (natural[-1] + length * (shares + waver)).tolist()
-    return natural[::3], PchipInterpolator(frames, natural)(np.arange(recipe.frames) + 0.5)
+        # A step that is played slowly has room to waver more. It starts and ends briskly, so its ends stay plain.
+        waver = min(0.45 * max(step.frames / length - 0.6, 0), 0.9)
+        middle = [1 + waver * rng.choice((-1, -0.3, 0.5, 1)) for _ in range(max(step.frames // _WAVER_FRAMES - 2, 1))]
+        paces = np.cumsum([1 + waver, *middle, 1 + waver])
+        frames += np.linspace(frames[-1], frames[-1] + step.frames, len(paces) + 1)[1:].tolist()
+        natural += (natural[-1] + length * paces / paces[-1]).tolist()
+        boundaries.append(natural[-1])
+    return boundaries, PchipInterpolator(frames, natural)(np.arange(recipe.frames) + 0.5)
+
+
+def _drift(frames: int, rng: Random) -> PchipInterpolator:
+    """Five values that wander between -1 and 1, now briskly and now hardly at all, with no regard to the steps."""
+    times = [-rng.uniform(0, _DRIFT_FRAMES)]
+    while times[-1] < frames:
+        times.append(times[-1] + _DRIFT_FRAMES * rng.uniform(0.6, 1.6))
+    return PchipInterpolator(times, [[rng.uniform(-1, 1) for _ in range(5)] for _ in times])
 
 
 def _cues(recipe: Recipe, home: Layout) -> Iterator[Cue]:

@@ -2,10 +2,8 @@
 
 import cmath
 import math
-from bisect import bisect_right
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import pairwise
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
@@ -108,7 +106,10 @@ class Track:
         last = self._steps - 1
         step = min(max(2 * round((time / self._step - 0.5 - index) / 2) + index, index), last - (last - index) % 2)
         middle = (step + 0.5) * self._step
-        before, after = middle - self._step if step > 1 else 0.0, middle + self._step if step < last - 1 else self.seconds
+        before, after = (
+            middle - self._step if step > 1 else 0.0,
+            middle + self._step if step < last - 1 else self.seconds,
+        )
         old, new = (feet_together(*self.body(moment))[index] for moment in (before, after))
         pace = self.pace(middle)
         in_air = 2 * min(self._step * (0.42 + (self.gait["air"] - 0.42) * pace), middle, self.seconds - middle)

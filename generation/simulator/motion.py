@@ -12,7 +12,7 @@ from generation.simulator.camera import Flight, View, view_of
 from generation.simulator.facts import PEOPLE
 from generation.simulator.floorplan import CATALOGUE
 from generation.simulator.gait import Track, ease, feet_together, nearest_turn
-from generation.simulator.models.people import ANKLE, MOUTH, SHIN, THIGH
+from generation.simulator.models.people import ANKLE, MOUTH
 from generation.simulator.pipe import p3d
 from generation.simulator.places import Layout, Place
 from generation.vocabulary import Action
@@ -131,7 +131,7 @@ class Performer:
         pose.height += pace * (0.07 * bounce - 0.07 if running else -0.012 - 0.04 * bounce)
         for foot in pose.feet:
             # The hips drop as far as a long stride needs, so that a planted foot stays planted.
-            slack = (THIGH + SHIN - 0.004) ** 2 - max(abs(foot.at - pose.at) - 0.02, 0) ** 2
+            slack = (HIP_HEIGHT - ANKLE) ** 2 - max(abs(foot.at - pose.at) ** 2 - 0.011, 0)
             pose.height = min(pose.height, ANKLE + foot.lift + 0.1 * max(foot.tip, 0) + math.sqrt(max(slack, 0.45)))
         pose.bend, pose.twist = pace * (0.27 if running else 0.04), pace * swing * (0.2 if running else 0.08)
         for hand, sign in zip(pose.hands, (-1, 1), strict=True):

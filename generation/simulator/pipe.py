@@ -17,6 +17,7 @@ except ImportError as error:
     raise SVLTAError(f"Panda3D cannot be loaded: {error}") from None
 
 SMOOTHING = 2  # frames are drawn this many times larger, and averaged down
+_PIPE = ("TinyOffscreenGraphicsPipe", "p3tinydisplay")
 _KEPT_BUFFERS = 4
 _MISSING_X11 = (
     "Panda3D's software renderer did not load. It needs the system library libX11.so.6, though no display: "
@@ -94,7 +95,7 @@ class Pipe:
     """Two pipes that draw at once corrupt each other's frames, so a process has one: see `shared_pipe`."""
 
     def __init__(self) -> None:
-        self._pipe = p3d.GraphicsPipeSelection.get_global_ptr().make_pipe("TinyOffscreenGraphicsPipe", "p3tinydisplay")
+        self._pipe = p3d.GraphicsPipeSelection.get_global_ptr().make_pipe(*_PIPE)
         if self._pipe is None:
             raise SVLTAError(_MISSING_X11)
         self._engine = p3d.GraphicsEngine(self._pipe)

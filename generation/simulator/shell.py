@@ -45,9 +45,11 @@ def _light(room: Room, flat: np.ndarray, z: np.ndarray) -> np.ndarray:
 def _covered(room: Room, flat: np.ndarray, z: np.ndarray) -> np.ndarray:
     """The points under or behind closed furniture, which need not be drawn."""
     closed = [piece for piece in room.pieces if piece.kind in _CLOSED]
-    boxes = np.array([piece.frame.box(-piece.size[0] / 2, 0.12 - piece.size[1], piece.size[0] / 2, WALL) for piece in closed])
+    boxes = np.array(
+        [piece.frame.box(-piece.size[0] / 2, 0.12 - piece.size[1], piece.size[0] / 2, WALL) for piece in closed]
+    )
     within = clearance(flat, boxes.reshape(-1, 4)) < 1e-6
-    return (within & (z[:, None] <= [piece.size[2] for piece in closed])).any(axis=1)
+    return np.count_nonzero(within & (z[:, None] <= [piece.size[2] for piece in closed]), axis=1) > 0
 
 
 def _surface(

@@ -189,7 +189,9 @@ class Stage:
 def _on_pixels(window: Window, size: tuple[int, int]) -> list[float]:
     """The pipe rounds a window down to whole pixels, and would shift the picture inside one that was not."""
     sides = size[0], size[0], size[1], size[1]
-    return [min((round(edge * side) + 0.001) / side, 1) if edge else 0 for edge, side in zip(window, sides, strict=True)]
+    return [
+        min((round(edge * side) + 0.001) / side, 1) if edge else 0 for edge, side in zip(window, sides, strict=True)
+    ]
 
 
 def _show(node: p3d.NodePath, shown: bool) -> None:

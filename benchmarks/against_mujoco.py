@@ -1,0 +1,95 @@
+"""Frames a second on one core beside MuJoCo's software renderer: the same triangles, cameras and size.
+
+Needs `pip install mujoco` and Debian's libosmesa6. MuJoCo gets the easier job: no textures, no transparency, no
+shadows, no posing of the person, and only the rooms and pieces that our renderer leaves visible.
+"""
+
+import os
+
+os.environ |= {"MUJOCO_GL": "osmesa", "LP_NUM_THREADS": "1"}
+
+import time
+
+import mujoco
+import numpy as np
+from common import arguments, one_a_video, print_row, sample_rows, seconds
+from PIL import Image
+
+import svlta
+from generation.frames import SIZE, even_times
+from generation.simulator import pipe
+from generation.simulator.pipe import p3d, shared_pipe
+from generation.simulator.places import layout
+from generation.simulator.stage import Stage, stage
+
+VERTEX_FLOATS = 12
+
+
+def as_mujoco(home: Stage, samples: int) -> mujoco.MjModel:
+    """What is in the camera's frustum in the dressed stage, as one mesh for each batch."""
+    spec = mujoco.MjSpec()
+    spec.visual.quality.offsamples = samples
+    spec.visual.headlight.ambient, spec.visual.map.znear = [0.5] * 3, 0.01
+    frustum = home.camera.node().get_lens().make_bounds()
+    for index, node in enumerate(home.root.find_all_matches("**/+GeomNode")):
+        bounds = node.node().get_internal_bounds().make_copy()
+        bounds.xform(node.get_mat(home.camera))
+        if node.is_hidden() or not frustum.contains(bounds):
+            continue
+        matrix = np.array(node.get_mat(home.root))
+        for number, geom in enumerate(node.node().get_geoms()):
+            vertices = np.frombuffer(geom.get_vertex_data().get_array(0).get_handle().get_data(), "f4").reshape(
+                -1, VERTEX_FLOATS
+            )
+            faces = np.frombuffer(geom.get_primitive(0).get_vertices().get_handle().get_data(), "u4")
+            mesh = spec.add_mesh(name=f"{index}-{number}", inertia=mujoco.mjtMeshInertia.mjMESH_INERTIA_SHELL)
+            mesh.uservert, mesh.userface = (vertices[:, :3] @ matrix[:3, :3] + matrix[3, :3]).ravel(), faces.tolist()
+            colour = [*vertices[:, 6:9].mean(axis=0), 1]
+            spec.worldbody.add_geom(
+                type=mujoco.mjtGeom.mjGEOM_MESH, meshname=mesh.name, rgba=colour, contype=0, conaffinity=0
+            )
+    # MuJoCo's cameras look along -z, and Panda3D's along +y.
+    turn = p3d.LQuaternionf(p3d.LRotationf((1, 0, 0), 90)) * home.camera.get_quat()
+    spec.worldbody.add_camera(
+        pos=list(home.camera.get_pos()), quat=list(turn), fovy=home.camera.node().get_lens().get_vfov()
+    )
+    return spec.compile()
+
+
+def mujoco_seconds(model: mujoco.MjModel, picture: str) -> float:
+    data = mujoco.MjData(model)
+    mujoco.mj_forward(model, data)
+    with mujoco.Renderer(model, SIZE[1], SIZE[0]) as renderer:
+        for effect in ("SHADOW", "REFLECTION", "SKYBOX"):
+            renderer.scene.flags[getattr(mujoco.mjtRndFlag, f"mjRND_{effect}")] = 0
+        times = []
+        for _ in range(4):
+            start = time.perf_counter()
+            renderer.update_scene(data, 0)
+            pixels = renderer.render()
+            times.append(time.perf_counter() - start)
+    if picture:
+        Image.fromarray(pixels).save(picture)
+    return min(times)
+
+
+if __name__ == "__main__":
+    options = arguments(__doc__, videos=15, picture="")
+    rows = one_a_video(sample_rows(options.seed))[: options.videos]
+    os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
+    print_row("Edges", "svlta.frames", "MuJoCo", "Ratio")
+    for edges, pipe.SMOOTHING, samples in (
+        ("smooth, the default of both", 2, 4),
+        ("jagged, which svlta does not offer", 1, 0),
+    ):
+        shared_pipe.cache_clear()
+        ours, theirs = [], []
+        for row in rows:
+            for moment in even_times(row["duration"], 4):
+                ours.append(min(seconds(svlta.frames, row, [moment]) for _ in range(4)))
+                theirs.append(mujoco_seconds(as_mujoco(stage(layout(row["scene"])), samples), options.picture))
+        print_row(
+            edges,
+            *(f"{1 / np.mean(times):.0f} frames/s" for times in (ours, theirs)),
+            f"{np.mean(theirs) / np.mean(ours):.1f}×",
+        )

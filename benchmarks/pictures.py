@@ -1,0 +1,35 @@
+"""The README's animation: python benchmarks/pictures.py docs/pictures"""
+
+import sys
+from itertools import pairwise
+from pathlib import Path
+
+from PIL import Image
+
+from generation.frames import draw
+from generation.recipe import Recipe, Step
+from generation.rules import State, replay
+from generation.simulator.facts import builtin_home
+from generation.vocabulary import ACTIONS
+
+SCRIPTS = [
+    (6, "Female2", "bench", ["walk to chips", "grab chips", "walk to fridge", "open fridge", "put chips in fridge"]),
+    (0, "Male10", "toaster", ["walk to wineglass", "grab wineglass", "walk to sofa", "sit on sofa", "drink wineglass"]),
+]
+
+if __name__ == "__main__":
+    films = []
+    for scene, agent, place, names in SCRIPTS:
+        home, actions = builtin_home(scene), [ACTIONS[name] for name in names]
+        steps = tuple(
+            Step(action.name, home.rooms[after.place], home.natural_frames(action, before.place, after.place))
+            for action, (before, after) in zip(actions, pairwise(replay(home, State(place), actions)), strict=True)
+        )
+        recipe = Recipe("builtin", scene, agent, 0, State(place), steps)
+        films.append(draw(recipe, [index * recipe.frames // 160 for index in range(160)], (400, 300)))
+    frames = []
+    for pictures in zip(*films, strict=True):
+        frames.append(Image.new("RGB", (806, 300), "white"))
+        for index, picture in enumerate(pictures):
+            frames[-1].paste(Image.fromarray(picture), (406 * index, 0))
+    frames[0].save(Path(sys.argv[1]) / "sample.webp", save_all=True, append_images=frames[1:], duration=110, quality=55)
