@@ -54,12 +54,20 @@ def _claim_packages(as_command: bool) -> None:
 
 def main() -> None:
     from dataset_card.commands import generate, show
-    from evaluation.commands import audit, evaluate, score
+    from evaluation.commands import audit, compare, evaluate, score
     from generation.commands import render
     from generation.console import run_commands
 
     run_commands(
-        {"generate": generate, "show": show, "render": render, "score": score, "eval": evaluate, "audit": audit}
+        {
+            "generate": generate,
+            "show": show,
+            "render": render,
+            "score": score,
+            "eval": evaluate,
+            "compare": compare,
+            "audit": audit,
+        }
     )
 
 

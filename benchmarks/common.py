@@ -1,8 +1,11 @@
 """What the benchmarks share."""
 
 import argparse
+import subprocess
+import sys
 import time
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -33,6 +36,13 @@ def seconds(work: Callable[..., Any], *given: Any, **named: Any) -> float:
     start = time.perf_counter()
     work(*given, **named)
     return time.perf_counter() - start
+
+
+def run_svlta(*words: object, cwd: str | Path | None = None) -> tuple[float, int]:
+    """A command's seconds and peak megabytes. GNU time measures it, since a child of ours would inherit our peak."""
+    command = ["/usr/bin/time", "--format", "%e %M", sys.executable, "-m", "svlta", *map(str, words)]
+    elapsed, kilobytes = subprocess.run(command, cwd=cwd, check=True, capture_output=True, text=True).stderr.split()[-2:]
+    return float(elapsed), int(kilobytes) // 1024
 
 
 def print_row(*cells: Any) -> None:

@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 
 import av
-from common import arguments, one_a_video, print_row, sample_rows, seconds
+from common import arguments, one_a_video, print_row, run_svlta, sample_rows, seconds
 
 import svlta
 from generation.frames import SIZE, draw, even_times
@@ -74,14 +74,9 @@ def memory(rows: list[dict]) -> None:
 
 
 def scaling(seed: int, videos: int, folder: Path) -> None:
-    def run(*words: object) -> None:
-        subprocess.run([sys.executable, "-m", "svlta", *map(str, words)], cwd=folder, check=True, capture_output=True)
-
-    run("generate", "--seed", seed, "--scale", 0.05)
-    one, two = (
-        seconds(run, "render", "--config", "qa", "--limit", videos, "--workers", cores, "--out", cores)
-        for cores in (1, 2)
-    )
+    run_svlta("generate", "--seed", seed, "--scale", 0.05, cwd=folder)
+    render = ("render", "--config", "qa", "--limit", videos)
+    one, two = (run_svlta(*render, "--workers", cores, "--out", cores, cwd=folder)[0] for cores in (1, 2))
     print_row(f"`render` of {videos} videos on one core and on two", f"{one:.0f} s and {two:.0f} s, {one / two:.2f}×")
 
 

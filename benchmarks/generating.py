@@ -4,21 +4,14 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
-from common import arguments, print_row
+from common import arguments, print_row, run_svlta
 
 if __name__ == "__main__":
     options = arguments(__doc__, scales="0.05,1,10")
     for scale in options.scales.split(","):
         with tempfile.TemporaryDirectory() as folder:
-            start = time.perf_counter()
-            command = [sys.executable, "-m", "svlta", "generate", "--seed", str(options.seed), "--scale", scale]
-            process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-            _, status, usage = os.wait4(process.pid, 0)
-            assert status == 0
+            time, megabytes = run_svlta("generate", "--seed", options.seed, "--scale", scale, cwd=folder)
             size = sum(path.stat().st_size for path in Path(folder).rglob("*") if path.is_file())
-            print_row(
-                scale, f"{time.perf_counter() - start:.1f} s", f"{usage.ru_maxrss // 1024} MB", f"{size / 1e6:.1f} MB"
-            )
+            print_row(scale, f"{time:.1f} s", f"{megabytes} MB", f"{size / 1e6:.1f} MB")

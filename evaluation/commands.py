@@ -1,8 +1,9 @@
-"""`svlta score` and `svlta eval`."""
+"""`svlta score`, `eval`, `compare` and `audit`."""
 
 import json
+from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -38,29 +39,90 @@ def score(
         print_score("predictions", result)
 
 
+def _under(panel: str) -> Callable[..., Any]:
+    return lambda help, *names, **limits: typer.Option(*names, help=help, rich_help_panel=panel, **limits)
+
+
+_asking, _local, _hosted = _under("Asking"), _under("transformers models"), _under("openai: models")
+
+
 def evaluate(
-    model: Annotated[str, typer.Option(help="blind.")],
     config: console.Config,
     out: Annotated[Path, typer.Option(help="The run's folder. Give the same one again to resume.")],
+    model: Annotated[
+        str | None, typer.Option(help="blind, a Hub id or folder, openai:NAME, or FILE.py:FUNCTION.")
+    ] = None,
+    preset: Annotated[
+        str | None, typer.Option(help="The settings of one of the paper's models, such as gpt-4o.")
+    ] = None,
     split: console.Split = "test",
     limit: Limit = None,
+    as_json: console.AsJson = False,
     data: console.Data = "svlta",
+    prompt: Annotated[
+        str | None, _asking("With {query}, and if you like {duration} and {n_frames}. By default the paper's.")
+    ] = None,
+    column: Annotated[str | None, _asking("The text to ask about: query (the default) or sentence.")] = None,
+    frames: Annotated[int | None, _asking("How many even frames; by default 32. With --fps, the most.")] = None,
+    fps: Annotated[float | None, _asking("Frames at this rate, in place of a fixed number.")] = None,
+    size: Annotated[str | None, _asking("The frames' WIDTHxHEIGHT; by default 448x336.")] = None,
+    unit: Annotated[
+        str | None, _asking("What a bare number in an answer is: seconds (the default), percent or frames.")
+    ] = None,
+    max_new_tokens: Annotated[int | None, _asking("The longest answer; by default 1024.")] = None,
+    revision: Annotated[str | None, _local("A branch, tag or commit. The run records the commit.")] = None,
+    batch: Annotated[int | None, _local("Questions at once; by default 4 on a GPU, and else 1.", min=1)] = None,
+    trust_remote_code: Annotated[
+        bool | None, _local("Run code from the model's repository.", "--trust-remote-code")
+    ] = None,
+    base_url: Annotated[str | None, _hosted("The endpoint, such as http://localhost:8000/v1.")] = None,
+    key_env: Annotated[str | None, _hosted("The environment variable that holds the key.")] = None,
+    concurrency: Annotated[int | None, _hosted("Requests at once; by default 8.", min=1, max=256)] = None,
+    retries: Annotated[int | None, _hosted("How often to resend a failed request; by default 4.", min=0)] = None,
+    request: Annotated[str | None, _hosted("A JSON object of further fields for each request; null drops one.")] = None,
 ) -> None:
-    """Ask a model about every row of a split, and score it.
+    """Ask a model about every row of a split, score it, and write a report. Run it again to resume.
 
-    Example: `svlta eval --model blind --config qa --out runs/blind`
+    Example: `svlta eval --model Qwen/Qwen3-VL-8B-Instruct --config qa --out runs/qwen`
     """
+    ours = ("config", "out", "preset", "split", "limit", "as_json", "data")
+    options = {name: value for name, value in locals().items() if name not in (*ours, "ours") and value is not None}
+
     from evaluation import evaluator
-    from evaluation.blind import BlindModel
-    from evaluation.questions import Asking
+    from evaluation.runs import REPORT
     from evaluation.task import Task
     from evaluation.terminal import print_score
-    from generation.corpus import Corpus, check_choice
+    from evaluation.vidllm.routes import resolve
+    from generation.corpus import Corpus
 
-    check_choice("model", model, ["blind"])
-    task = Task.of_corpus(Corpus.open(data), config, split, limit)
-    if finished := evaluator.evaluate(lambda: BlindModel(task.rows, task.fit), task, Asking(), out):
-        print_score(model, finished[0].model_dump())
+    choice, asking = resolve(preset, options | ({"size": console.read_size(size)} if size else {}))
+    corpus = Corpus.open(data)
+    if choice.route != "blind":
+        corpus.mention_look()
+    result = evaluator.evaluate(choice, Task.of_corpus(corpus, config, split, limit), asking, out)
+    if result and as_json:
+        print(result.model_dump_json())
+    elif result:
+        print_score("model", result.model_dump())
+        console.out.print(f"Open {out / REPORT} for the report.")
+
+
+def compare(
+    first: Annotated[Path, typer.Argument(help="A run's folder.")],
+    second: Annotated[Path, typer.Argument(help="Another run on the same rows.")],
+    as_json: console.AsJson = False,
+) -> None:
+    """Set two runs side by side, with a paired test.
+
+    Example: `svlta compare runs/qwen runs/blind`
+    """
+    from evaluation import comparison
+
+    found = comparison.compare(first, second)
+    if as_json:
+        print(json.dumps(found))
+    else:
+        comparison.print_comparison(found)
 
 
 def audit(

@@ -1,24 +1,31 @@
 """One evaluation, from a model and a split to a finished run folder."""
 
 import threading
-from collections.abc import Callable
 from contextlib import ExitStack
 from itertools import chain
 from pathlib import Path
 
 from evaluation import loop
+from evaluation.audit.bias import between_frames
+from evaluation.blind import BlindModel
 from evaluation.predictions import Prediction
 from evaluation.questions import Asking, Model
+from evaluation.report import write_report
 from evaluation.runs import Result, RunFolder, RunProtocol, versions
-from evaluation.scoring import Marked, mark, summary
+from evaluation.scoring import mark, summary
 from evaluation.task import Task
 from evaluation.team import Team
+from evaluation.vidllm import routes
 from generation.console import progress
+from generation.corpus import check_choice
 from generation.errors import SVLTAError
 from generation.files import sole_writer
+from generation.rows import spans
+
+_TEXT_COLUMNS = ("query", "sentence", "action")
 
 
-def evaluate(load: Callable[[], Model], task: Task, asking: Asking, out: Path) -> tuple[Result, Marked] | None:
+def evaluate(choice: routes.Choice, task: Task, asking: Asking, out: Path) -> Result | None:
     """Run or resume. The leading process gives the result, and the others None."""
     team, run = Team(), RunFolder(out)
     with ExitStack() as stack:
@@ -29,7 +36,9 @@ def evaluate(load: Callable[[], Model], task: Task, asking: Asking, out: Path) -
                 stack.enter_context(sole_writer(out))
 
         team.each(claim)
-        model = load()
+        loaded: list[Model] = []
+        team.each(lambda: loaded.append(_load(choice, task, asking)))
+        (model,) = loaded
         protocol = RunProtocol(model=model.identity, asking=asking if model.sees_frames else None, data=task.subject)
         team.each(lambda: run.begin(protocol) if team.leads else None)
         done = {name for saved in team.each(lambda: list(run.saved())) for name in saved}
@@ -46,12 +55,23 @@ def evaluate(load: Callable[[], Model], task: Task, asking: Asking, out: Path) -
                 "same command again to ask just those."
             )
         marked = mark({name: answers[name] for name in ids}, task.rows)
-        running = {"processes": team.size, "batch": model.batch}
-        result = Result(
-            protocol=protocol, limit=task.limit, running=running, versions=versions(), **summary(marked, task.fit)
-        )
-        run.finish([answers[name] for name in ids], result)
-        return result, marked
+        served_by = sorted({answer.served_by for answer in answers.values() if answer.served_by})
+        running = {"processes": team.size, "batch": model.batch, "served_by": served_by or None}
+        score = summary(marked, task.fit)
+        if model.sees_frames:
+            score["between_frames"] = between_frames(task.rows, asking.times)
+        result = Result(protocol=protocol, limit=task.limit, running=running, versions=versions(), **score)
+        run.finish(marked, result)
+        write_report(result, marked, out)
+        return result
+
+
+def _load(choice: routes.Choice, task: Task, asking: Asking) -> Model:
+    check_choice("text column", asking.column, [name for name in _TEXT_COLUMNS if name in task.rows.column_names])
+    if choice.route == "blind":
+        return BlindModel(task.rows, task.fit)
+    durations = spans(task.rows)[2]
+    return routes.load(choice, asking, (float(durations.min()), float(durations.max())))
 
 
 def _ask_the_rest(

@@ -37,6 +37,14 @@ def resampled_means(values: np.ndarray, video: np.ndarray) -> np.ndarray:
     return totals[:, :-1] / totals[:, -1:]
 
 
+def sign_flip_p(differences: np.ndarray, video: np.ndarray, flips: int = 4000) -> np.ndarray:
+    """For each column, the two-sided p of a paired test: how often swapping whole videos gives so large a sum."""
+    rng = np.random.default_rng(0)
+    sums = np.column_stack([np.bincount(video, column) for column in differences.T])
+    swapped = np.array([rng.choice((-1.0, 1.0), len(sums)) @ sums for _ in range(flips)])
+    return (1 + (abs(swapped) >= abs(sums.sum(axis=0)) - 1e-6).sum(axis=0)) / (1 + flips)
+
+
 def interval(samples: np.ndarray) -> np.ndarray:
     """The middle 95% of each column: [columns, 2]."""
     return np.percentile(samples, [2.5, 97.5], axis=0).T

@@ -26,6 +26,8 @@ class Prediction(BaseModel):
     n_frames: PositiveInt | None = None
     cut_off: bool = False
     """The model was stopped at its limit of tokens."""
+    served_by: str | None = None
+    """The exact model that an endpoint said had answered."""
 
     @model_validator(mode="after")
     def _says_something(self) -> "Prediction":

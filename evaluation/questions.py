@@ -1,11 +1,12 @@
 """What a model is asked, and what the evaluator asks of a model."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal, Protocol
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, field_validator
+from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
 from evaluation.predictions import Prediction
 from generation.frames import SIZE, even_times, frames
@@ -28,7 +29,7 @@ class Asking(BaseModel):
     """Frames at this rate, up to `frames` of them, in place of a fixed number."""
     size: tuple[int, int] = SIZE
     unit: Literal["seconds", "percent", "frames"] = "seconds"
-    max_new_tokens: Annotated[int, Field(ge=1)] = 512
+    max_new_tokens: Annotated[int, Field(ge=1)] = 1024
 
     @field_validator("prompt")
     @classmethod
@@ -36,6 +37,12 @@ class Asking(BaseModel):
         if "{query}" not in prompt:
             raise ValueError("it must contain {query}, which stands for the event")
         return prompt
+
+    @model_validator(mode="after")
+    def _frame_numbers_are_even(self) -> "Asking":
+        if self.fps and self.unit == "frames":
+            raise ValueError("the unit `frames` needs a fixed number of frames, and not a rate")
+        return self
 
     def times(self, duration: float) -> list[float]:
         if self.fps and (count := math.ceil(duration * self.fps - 1e-9)) <= self.frames:
@@ -73,6 +80,14 @@ class Question:
     times: list[float]
     frames: np.ndarray
     unit: Literal["seconds", "percent", "frames"]
+
+    def with_times(self, picture: Callable[[np.ndarray], dict[str, Any]]) -> list[dict[str, Any]]:
+        """A chat message's parts: each frame after its time, and then the prompt."""
+        parts = [{"type": "text", "text": f"These are frames of a video that lasts {self.duration:g} seconds.\n"}]
+        for index, (time, frame) in enumerate(zip(self.times, self.frames, strict=True)):
+            number = f" {index}" if self.unit == "frames" else ""
+            parts += [{"type": "text", "text": f"Frame{number} at {time:.1f} seconds:"}, picture(frame)]
+        return [*parts, {"type": "text", "text": f"\n{self.prompt}"}]
 
     def said(self, text: str, cut_off: bool = False) -> Prediction:
         """The raw answer, with all that is needed to read it again."""

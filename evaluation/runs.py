@@ -7,16 +7,19 @@ from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Any
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 from pydantic import BaseModel, ConfigDict
 
 from evaluation.predictions import FILE, Prediction
 from evaluation.questions import Asking
+from evaluation.scoring import Marked
 from generation.errors import SVLTAError
-from generation.files import read_record, write_text
+from generation.files import atomic, read_record, write_text
 
 FORMAT = 1
 RESULT, REPORT = "result.json", "report.html"
-_PROTOCOL, _ANSWERS = "protocol.json", "answers"
+_PROTOCOL, _ANSWERS, _MARKS = "protocol.json", "answers", "marks.parquet"
 _LIBRARIES = (
     "svlta",
     "numpy",
@@ -93,7 +96,7 @@ class RunFolder:
 
     def refuse_if_foreign(self) -> None:
         if self.path.is_dir() and not (self.path / _PROTOCOL).exists():
-            ours = (FILE, RESULT, REPORT, _ANSWERS)
+            ours = (FILE, RESULT, REPORT, _ANSWERS, _MARKS)
             if taken := [name for name in ours if (self.path / name).exists()]:
                 raise SVLTAError(f"{self.path} holds a {taken[0]} that is not of an svlta run. Choose another --out.")
 
@@ -127,11 +130,27 @@ class RunFolder:
         with self._log.open("a", encoding="utf-8") as file:
             file.write("".join(prediction.line() for prediction in predictions))
 
-    def finish(self, predictions: list[Prediction], result: Result) -> None:
-        # Without its result a run counts as unfinished, so a kill between the two writes cannot pair old with new.
+    def finish(self, marked: Marked, result: Result) -> None:
+        # Without its result a run counts as unfinished, so a kill between these writes cannot pair old with new.
         (self.path / RESULT).unlink(missing_ok=True)
-        write_text(self.path / FILE, "".join(prediction.line() for prediction in predictions))
+        write_text(self.path / FILE, "".join(prediction.line() for prediction in marked.predictions if prediction))
+        marks = (
+            marked.rows.select(["id", "video_id"])
+            .append_column("status", [marked.statuses])
+            .append_column("iou", [marked.ious])
+        )
+        with atomic(self.path / _MARKS) as scratch:
+            pq.write_table(marks, scratch)
         write_text(self.path / RESULT, result.model_dump_json(indent=2) + "\n")
+
+    def marks(self) -> pa.Table:
+        """Each row's id, video_id, status and iou."""
+        try:
+            return pq.read_table(self.path / _MARKS, columns=["id", "video_id", "status", "iou"])
+        except pa.ArrowException:
+            raise SVLTAError(
+                f"{self.path / _MARKS} is damaged. Run the same `svlta eval` again to rewrite it."
+            ) from None
 
     def result(self) -> Result:
         if not (self.path / RESULT).is_file():

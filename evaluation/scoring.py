@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from evaluation.blind import best_of, blind_ious
+from evaluation.breakdown import breakdown, commonest
 from evaluation.metrics import interval, iou, named, resampled_means, row_scores
 from evaluation.predictions import Prediction, Predictions, by_id
 from generation.errors import SVLTAError
@@ -74,4 +75,9 @@ def summary(marked: Marked, fit: pa.Table | None) -> dict[str, Any]:
         "blind_scores": {name: named(row_scores(ious).mean(axis=0)) for name, ious in blind.items()},
         "lead": {"over": best, "mIoU": float(lead.mean()), "ci": bounds[-1].tolist()},
         "answers": {status: counts[status] for status in STATUSES},
+        "cut_off": sum(prediction.cut_off for prediction in marked.predictions if prediction),
+        "commonest": commonest(
+            marked.spans, [prediction.answer if prediction else None for prediction in marked.predictions]
+        ),
+        "by": breakdown(marked.rows, marked.ious, blind[best]),
     }

@@ -49,12 +49,38 @@ def verdict(score: dict[str, Any]) -> str:
     return f"It {words} the best blind baseline, {lead['over']}: {gap(lead['mIoU'], low, high)}."
 
 
-def answer_shares(score: dict[str, Any]) -> str:
-    shares = (f"{count / score['n']:.1%} {status}" for status, count in score["answers"].items() if count)
-    return f"{score['n']:,} queries in {score['videos']:,} videos: {', '.join(shares)}."
+def answer_lines(score: dict[str, Any]) -> list[str]:
+    counts, rows = score["answers"], score["n"]
+    faults = ", ".join(
+        f"{counts[status] / rows:.1%} {status}" for status in ("refused", "unreadable", "missing") if counts[status]
+    )
+    lines = [
+        f"{rows:,} queries in {score['videos']:,} videos. Answers read: "
+        f"{(counts['parsed'] + counts['clipped']) / rows:.1%}" + (f" ({faults})." if faults else "."),
+        f"Clipped to the video: {counts['clipped'] / rows:.1%}. Cut off at the token limit: "
+        f"{score['cut_off'] / rows:.1%}.",
+        f"The commonest answer, {score['commonest']['answer']}, is {score['commonest']['share']:.1f}% of all.",
+    ]
+    if unseen := score.get("between_frames"):
+        lines.append(f"{unseen:.1f}% of the moments fell between the frames that the model saw.")
+    return lines
+
+
+def breakdown_grids(score: dict[str, Any]) -> list[Grid]:
+    return [
+        (
+            [f"By {title}", "rows", "mIoU", "blind"],
+            [
+                [name, f"{group['n']:,}", f"{group['mIoU']:.1f}", f"{group['blind']:.1f}"]
+                for name, group in groups.items()
+            ],
+        )
+        for title, groups in score["by"].items()
+    ]
 
 
 def print_score(name: str, score: dict[str, Any]) -> None:
-    print_grid(*score_grid(name, score))
-    out.print(verdict(score))
-    out.print(answer_shares(score))
+    # The totals come last, where the eye is when the command ends.
+    for grid in (*breakdown_grids(score), score_grid(name, score)):
+        print_grid(*grid)
+    out.print("\n".join([verdict(score), *answer_lines(score)]))

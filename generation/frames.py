@@ -1,5 +1,6 @@
 """A row's pictures: drawn from its recipe, or decoded from its video file."""
 
+import io
 import os
 import threading
 from collections.abc import Iterable, Iterator, Mapping
@@ -9,6 +10,7 @@ from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from PIL import Image
 
 from generation.errors import SVLTAError
 from generation.homes import FPS
@@ -64,6 +66,12 @@ def _film(recipe: Recipe) -> "Film":
     from generation.simulator.film import Film
 
     return Film(recipe)
+
+
+def jpeg(frame: np.ndarray) -> bytes:
+    buffer = io.BytesIO()
+    Image.fromarray(frame).save(buffer, "JPEG", quality=90)
+    return buffer.getvalue()
 
 
 def checked_size(size: Any) -> tuple[int, int]:

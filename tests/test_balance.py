@@ -10,7 +10,7 @@ from scipy.optimize import Bounds, LinearConstraint, milp
 from scipy.spatial.distance import jensenshannon
 
 import svlta
-from evaluation.audit.bias import between_frames, blind_scores
+from evaluation.audit.bias import bias_of, blind_scores
 from generation.balance.filters import FILTERS, icgf
 from generation.balance.tjsd import FIRST_PART, LAST_PART
 from generation.vocabulary import ACTIONS
@@ -96,4 +96,4 @@ def test_the_known_values_of_the_authors_release():
 
 def test_moments_between_even_frames():
     rows = pa.table({"start": [0, 1, 10, 11, 71], "end": [1, 10, 11, 14, 80], "duration": [80] * 5})
-    assert between_frames(rows) == {"8": 60, "16": 20, "32": 0}
+    assert bias_of(rows.append_column("video_id", [["v"] * 5]))["between_frames"] == {"8": 60, "16": 20, "32": 0}

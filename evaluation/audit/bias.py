@@ -1,5 +1,8 @@
 """The bias of any rows: TJSD beside chance, the blind baselines, and what even frames miss."""
 
+from bisect import bisect_left
+from collections.abc import Callable
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -7,9 +10,11 @@ import pyarrow as pa
 
 from evaluation.blind import blind_ious
 from generation.balance.tjsd import tjsd, tjsd_by_chance
+from generation.frames import even_times
 from generation.rows import spans
 
 FRAME_COUNTS = (8, 16, 32)
+_ENOUGH = 100_000  # rows from which to estimate a share
 
 
 def blind_scores(rows: pa.Table, fit: pa.Table | None) -> dict[str, float]:
@@ -28,21 +33,25 @@ def size_of(rows: pa.Table) -> dict[str, Any]:
 
 
 def bias_of(rows: pa.Table) -> dict[str, Any]:
+    spread = rows.take(np.arange(0, len(rows), 1 + len(rows) // _ENOUGH))
     return size_of(rows) | {
         "tjsd": tjsd(rows),
         "tjsd_by_chance": tjsd_by_chance(rows, np.random.default_rng(0)),
-        "between_frames": between_frames(rows),
+        "between_frames": {
+            str(count): between_frames(spread, partial(even_times, count=count)) for count in FRAME_COUNTS
+        },
     }
 
 
-def between_frames(rows: pa.Table) -> dict[str, float]:
-    """The percentage of moments that hold none of so many even frames."""
-    start, end, duration = spans(rows)
-    missed = {
-        count: np.ceil(start / duration * count - 1e-9) >= np.minimum(end / duration, 1) * count - 1e-9
-        for count in FRAME_COUNTS
-    }
-    return {str(count): float(100 * rows_missed.mean()) for count, rows_missed in missed.items()}
+def between_frames(rows: pa.Table, times_of: Callable[[float], list[float]]) -> float:
+    """The percentage of moments that hold none of the times at which a video of their duration is sampled."""
+    start, end, duration = (column.tolist() for column in spans(rows))
+    sampled = map(lru_cache(1024)(times_of), duration)
+    missed = [
+        bisect_left(times, first - 1e-9) == bisect_left(times, last - 1e-9)
+        for times, first, last in zip(sampled, start, end, strict=True)
+    ]
+    return float(100 * np.mean(missed))
 
 
 def shared(tables: list[pa.Table], column: str) -> int:

@@ -1,0 +1,59 @@
+"""A run's report page."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from evaluation.pages import write_page
+from evaluation.runs import REPORT, Result, flattened
+from evaluation.scoring import Marked
+from evaluation.terminal import answer_lines, breakdown_grids, score_grid, verdict
+from generation.frames import frames, jpeg
+
+_EXAMPLES, _FRAMES, _SIZE = 4, 4, (240, 180)
+
+
+def write_report(result: Result, marked: Marked, folder: Path) -> Path:
+    score, name = result.model_dump(), result.protocol.model["name"]
+    order = np.argsort(marked.ious, kind="stable").tolist()
+    count = min(_EXAMPLES, len(order) // 2)
+    # A model that saw no frames needs no renderer.
+    pictured = result.protocol.asking is not None
+    chosen = {"Best": order[::-1][: count or 1], "Worst": order[:count]}
+    protocol = flattened(result.model_dump(mode="json", include={"protocol", "limit", "running", "versions"}))
+    return write_page(
+        folder / REPORT,
+        Path(__file__).parent,
+        "report.html",
+        name=name,
+        data=result.protocol.data,
+        verdict=verdict(score),
+        lines=answer_lines(score),
+        scores=score_grid("model", score),
+        breakdowns=breakdown_grids(score),
+        examples={
+            title: [_example(marked, index, pictured) for index in indices]
+            for title, indices in chosen.items()
+            if indices
+        },
+        protocol=(
+            ["Setting", "Value"],
+            [[key.removeprefix("protocol."), value] for key, value in protocol.items() if value is not None],
+        ),
+    )
+
+
+def _example(marked: Marked, index: int, pictured: bool) -> dict[str, Any]:
+    row, prediction, span = marked.rows.slice(index, 1).to_pylist()[0], marked.predictions[index], marked.spans[index]
+    moments = {"true": (row["start"], row["end"])} | ({} if np.isnan(span[0]) else {"answered": tuple(span)})
+    strips = {}
+    for label, (start, end) in moments.items():
+        times = np.minimum(start + (end - start) * (np.arange(_FRAMES) + 0.5) / _FRAMES, row["duration"])
+        strips[label] = start, end, [jpeg(frame) for frame in frames(row, times, _SIZE)] if pictured else []
+    return row | {
+        "iou": marked.ious[index],
+        "status": marked.statuses[index],
+        "answer": prediction and prediction.answer,
+        "strips": strips,
+    }
