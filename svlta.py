@@ -55,6 +55,7 @@ def _claim_packages(as_command: bool) -> None:
 def main() -> None:
     from dataset_card.commands import generate, show
     from evaluation.commands import audit, compare, evaluate, score
+    from evaluation.grounding.commands import adapt, features, shift, train
     from generation.commands import render
     from generation.console import run_commands
 
@@ -67,6 +68,10 @@ def main() -> None:
             "eval": evaluate,
             "compare": compare,
             "audit": audit,
+            "features": features,
+            "train": train,
+            "shift": shift,
+            "adapt": adapt,
         }
     )
 

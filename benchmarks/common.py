@@ -32,6 +32,12 @@ def one_a_video(rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
     return list({row["video_id"]: row for row in rows}.values())
 
 
+def typical(rows: list[dict[str, Any]], count: int) -> list[dict[str, Any]]:
+    """Rows at even quantiles of duration: decoding costs more on long videos, so a few at random could mislead."""
+    ordered = sorted(rows, key=lambda row: row["duration"])
+    return [ordered[int((index + 0.5) * len(ordered) / count)] for index in range(count)]
+
+
 def seconds(work: Callable[..., Any], *given: Any, **named: Any) -> float:
     start = time.perf_counter()
     work(*given, **named)
@@ -41,7 +47,9 @@ def seconds(work: Callable[..., Any], *given: Any, **named: Any) -> float:
 def run_svlta(*words: object, cwd: str | Path | None = None) -> tuple[float, int]:
     """A command's seconds and peak megabytes. GNU time measures it, since a child of ours would inherit our peak."""
     command = ["/usr/bin/time", "--format", "%e %M", sys.executable, "-m", "svlta", *map(str, words)]
-    elapsed, kilobytes = subprocess.run(command, cwd=cwd, check=True, capture_output=True, text=True).stderr.split()[-2:]
+    elapsed, kilobytes = subprocess.run(command, cwd=cwd, check=True, capture_output=True, text=True).stderr.split()[
+        -2:
+    ]
     return float(elapsed), int(kilobytes) // 1024
 
 

@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 
 import av
-from common import arguments, one_a_video, print_row, run_svlta, sample_rows, seconds
+from common import arguments, one_a_video, print_row, run_svlta, sample_rows, seconds, typical
 
 import svlta
 from generation.frames import SIZE, draw, even_times
@@ -85,7 +85,7 @@ if __name__ == "__main__":
     rows = one_a_video(sample_rows(options.seed))
     with tempfile.TemporaryDirectory() as scratch:
         if "decoding" in options.parts:
-            against_decoding(rows[: options.videos], rows[-60:], Path(scratch))
+            against_decoding(typical(rows, options.videos), rows[-60:], Path(scratch))
         if "memory" in options.parts:
             memory(rows[:1000])
         if "scaling" in options.parts:

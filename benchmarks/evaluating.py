@@ -2,13 +2,11 @@
 
 import json
 import os
-import resource
 import tempfile
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-import pyarrow as pa
 from common import arguments, print_row, run_svlta, seconds
 
 import svlta
@@ -34,29 +32,40 @@ def export(video: tuple[str, str]) -> None:
 def against_decoding(corpus: Corpus, limit: int) -> None:
     """The same loop, from a cold start and with its report, on rows without and with an MP4 (x264's defaults)."""
     task = Task.of_corpus(corpus, "qa", "test", limit)
-    run_shards(export, list(videos_of(task.rows).items()), lambda _: False, "Exporting")
+    list(run_shards(export, list(videos_of(task.rows).items()), lambda _: False, "Exporting"))
     filmed = task.rows.append_column("video", [[f"{name}.mp4" for name in task.rows["video_id"].to_pylist()]])
     drawn, decoded = (
         seconds(evaluate, Choice("instant.py:answer"), replace(task, rows=rows), Asking(), Path(out))
         for out, rows in (("drawn", task.rows), ("decoded", filmed))
     )
-    print_row(f"{limit} rows at 32 frames, drawn and decoded", f"{drawn:.1f} s and {decoded:.1f} s, {decoded / drawn:.2f}×")
+    print_row(
+        f"{limit} rows at 32 frames, drawn and decoded", f"{drawn:.1f} s and {decoded:.1f} s, {decoded / drawn:.2f}×"
+    )
 
 
 def memory(limit: int) -> None:
     for rows in (limit, 10 * limit):
-        time, megabytes = run_svlta("eval", "--model", "instant.py:answer", "--config", "qa", "--limit", rows, "--out", f"run{rows}")
+        time, megabytes = run_svlta(
+            "eval", "--model", "instant.py:answer", "--config", "qa", "--limit", rows, "--out", f"run{rows}"
+        )
         print_row(f"`svlta eval` on {rows} rows", f"{time:.0f} s, {megabytes} MB")
 
 
 def scoring(corpus: Corpus, count: int = 100_000) -> None:
     fit, rng = corpus.rows("default", "train"), np.random.default_rng(0)
     rows = fit.take(np.arange(count) % len(fit)).drop_columns(["id", "video_id"])
-    rows = rows.append_column("id", [[str(index) for index in range(count)]]).append_column("video_id", [[str(index // 3) for index in range(count)]])
+    rows = rows.append_column("id", [[str(index) for index in range(count)]]).append_column(
+        "video_id", [[str(index // 3) for index in range(count)]]
+    )
     spans = np.sort(rng.uniform(0, 100, (count, 2))).round(1).tolist()
-    kinds = {"pairs of seconds": lambda start, end: {"start": start, "end": end}, "raw answers": lambda start, end: {"answer": f"The event happens from {start} to {end} seconds."}}
+    kinds = {
+        "pairs of seconds": lambda start, end: {"start": start, "end": end},
+        "raw answers": lambda start, end: {"answer": f"The event happens from {start} to {end} seconds."},
+    }
     for kind, record in kinds.items():
-        Path("p.jsonl").write_text("".join(json.dumps({"id": str(index)} | record(*span)) + "\n" for index, span in enumerate(spans)))
+        Path("p.jsonl").write_text(
+            "".join(json.dumps({"id": str(index)} | record(*span)) + "\n" for index, span in enumerate(spans))
+        )
         print_row(f"scoring {count:,} {kind}", f"{seconds(svlta.score, 'p.jsonl', rows, fit):.1f} s")
 
 

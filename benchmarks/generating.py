@@ -1,8 +1,5 @@
 """The time, peak memory and size of `svlta generate`."""
 
-import os
-import subprocess
-import sys
 import tempfile
 from pathlib import Path
 

@@ -43,7 +43,8 @@ class Subject(BaseModel):
     """The corpus's fingerprint."""
     rows: str
     """The split's own fingerprint."""
-    look: int
+    look: int | None
+    """None for somebody else's videos."""
 
 
 class RunProtocol(BaseModel):

@@ -47,7 +47,9 @@ def render(videos: dict[str, str], folder: Path, size: tuple[int, int], workers:
         shards = [(folder / f"{name}.mp4", recipe) for name, recipe in videos.items()]
         # The last few go longest first, so that the workers finish together.
         shards[-64:] = sorted(shards[-64:], key=lambda shard: -recipe_of({"recipe": shard[1]}).frames)
-        run_shards(partial(_render_one, size), shards, lambda shard: shard[0].exists(), "Rendering videos", workers)
+        list(
+            run_shards(partial(_render_one, size), shards, lambda shard: shard[0].exists(), "Rendering videos", workers)
+        )
 
 
 def _render_one(size: tuple[int, int], shard: tuple[Path, str]) -> None:

@@ -6,6 +6,7 @@ import signal
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, ProcessPoolExecutor, wait
+from contextlib import ExitStack
 from itertools import islice
 from typing import TypeVar
 
@@ -21,29 +22,30 @@ def cores() -> int:
 
 
 def run_shards(
-    work: Callable[[Shard], None],
+    work: Callable[[Shard], Value],
     shards: Sequence[Shard],
     is_done: Callable[[Shard], bool],
     description: str,
     workers: int | None = None,
-) -> None:
-    """Do the shards that are not yet done. `work` must write its result atomically, so that a rerun can resume."""
+) -> Iterator[Value]:
+    """Do the shards that are not yet done, and give their results as they come."""
     todo = [shard for shard in shards if not is_done(shard)]
     workers = min(workers or cores(), len(todo))
-    with progress(description, len(shards), len(shards) - len(todo)) as advance:
-        if workers <= 1:
-            for shard in todo:
-                work(shard)
+    with progress(description, len(shards), len(shards) - len(todo)) as advance, ExitStack() as stack:
+        results: Iterator[Value] = map(work, todo)
+        if workers > 1:
+            pool = stack.enter_context(
+                ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _serve_the_parent)
+            )
+            results = as_finished(pool, work, todo, workers + 1)
+        try:
+            for result in results:
+                yield result
                 advance()
-            return
-        with ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _serve_the_parent) as pool:
-            try:
-                for _ in as_finished(pool, work, todo, workers):
-                    advance()
-            except BrokenExecutor:
-                raise SVLTAError(
-                    "A worker was killed, perhaps for lack of memory. Run the command again to resume."
-                ) from None
+        except BrokenExecutor:
+            raise SVLTAError(
+                "A worker was killed, perhaps for lack of memory. Run the command again to resume."
+            ) from None
 
 
 def as_finished(pool: Executor, work: Callable[[Shard], Value], shards: Iterable[Shard], width: int) -> Iterator[Value]:

@@ -10,7 +10,7 @@ from conftest import BIN, ROOT, free_port, refused, run
 from evaluation.questions import Asking
 from evaluation.vidllm.routes import PRESETS, resolve
 
-MODELS = '''
+MODELS = """
 import hashlib, json, os, time
 import svlta
 from generation.corpus import Corpus
@@ -42,7 +42,7 @@ def broken(query):
 
 def vague(query):
     return 12.5
-'''
+"""
 
 
 @pytest.fixture
@@ -52,7 +52,21 @@ def work(work):
 
 
 def words(function, out="run", *more, limit=24):
-    return ("--model", f"models.py:{function}", "--config", "qa", "--limit", limit, "--frames", 4, "--size", "64x48", "--out", out, *more)
+    return (
+        "--model",
+        f"models.py:{function}",
+        "--config",
+        "qa",
+        "--limit",
+        limit,
+        "--frames",
+        4,
+        "--size",
+        "64x48",
+        "--out",
+        out,
+        *more,
+    )
 
 
 def evaluate(work, *given, **named):
@@ -70,7 +84,10 @@ def test_a_function_gets_the_true_frames_times_and_prompt(work, rows, corpus):
     for row in rows[:24]:
         times, prompt = asked[row["id"]]
         assert times == [index * row["duration"] / 4 for index in range(4)]
-        assert prompt == f"Which time period does the event '{row['query'][:-1]}' appear in the video? Please return its start time and end time."
+        assert (
+            prompt
+            == f"Which time period does the event '{row['query'][:-1]}' appear in the video? Please return its start time and end time."
+        )
     protocol = result["protocol"]
     assert (protocol["data"]["corpus"], protocol["data"]["look"]) == (corpus.manifest.fingerprint, corpus.manifest.look)
     assert (protocol["asking"]["frames"], protocol["asking"]["size"]) == (4, [64, 48])
@@ -109,9 +126,22 @@ def test_a_killed_run_resumes_without_asking_twice(work):
 def test_one_process_and_two_give_the_same_predictions(work):
     evaluate(work, "looks", "one", limit=7)
     (work / "asked.jsonl").unlink()
-    launch = ("accelerate", "launch", "--multi_gpu", "--num_processes", 2, "--main_process_port", free_port(), ROOT / "evaluation/run.py")
+    launch = (
+        "accelerate",
+        "launch",
+        "--multi_gpu",
+        "--num_processes",
+        2,
+        "--main_process_port",
+        free_port(),
+        ROOT / "evaluation/run.py",
+    )
     run(*launch, *words("looks", "two", limit=7), cwd=work)
-    assert json.loads((work / "two/result.json").read_text())["running"]["processes"] == len(list(work.glob("two/answers/*"))) == 2
+    assert (
+        json.loads((work / "two/result.json").read_text())["running"]["processes"]
+        == len(list(work.glob("two/answers/*")))
+        == 2
+    )
     assert (work / "one/predictions.jsonl").read_text() == (work / "two/predictions.jsonl").read_text()
     assert len(lines(work / "asked.jsonl")) == 7
 
@@ -121,7 +151,9 @@ def test_the_report_shows_frames_and_keeps_markup_as_text(work, page):
     page.goto((work / "run/report.html").as_uri())
     text = page.inner_text("body")
     assert "<img src=x onerror=alert(1)>" in text and f"{result['mIoU']:.1f}" in text and "By verb" in text
-    assert page.evaluate("[...document.images].every(image => image.naturalWidth === 240) && document.images.length") >= 32
+    assert (
+        page.evaluate("[...document.images].every(image => image.naturalWidth === 240) && document.images.length") >= 32
+    )
     assert result["answers"]["clipped"] > 0 and sum(group["n"] for group in result["by"]["position"].values()) == 24
 
 

@@ -20,7 +20,10 @@ KEY = {"OPENAI_API_KEY": "sk-not-a-real-key"}
 
 
 def completion(text="From 2 to 9 seconds.", finish="stop"):
-    return 200, {"model": "m-2027", "choices": [{"index": 0, "finish_reason": finish, "message": {"role": "assistant", "content": text}}]}
+    return 200, {
+        "model": "m-2027",
+        "choices": [{"index": 0, "finish_reason": finish, "message": {"role": "assistant", "content": text}}],
+    }
 
 
 class Scripted(BaseHTTPRequestHandler):
@@ -52,7 +55,22 @@ def server():
 
 def words(port, *more, model="m", limit=6):
     address = f"http://127.0.0.1:{port}/v1"
-    return ("eval", "--model", f"openai:{model}", "--base-url", address, "--config", "qa", "--limit", limit, "--frames", 2, "--out", "run", *more)
+    return (
+        "eval",
+        "--model",
+        f"openai:{model}",
+        "--base-url",
+        address,
+        "--config",
+        "qa",
+        "--limit",
+        limit,
+        "--frames",
+        2,
+        "--out",
+        "run",
+        *more,
+    )
 
 
 def everything_written(work):
@@ -61,7 +79,10 @@ def everything_written(work):
 
 def test_requests_are_concurrent_and_carry_the_times_beside_the_frames(work, server, rows):
     together = threading.Barrier(3, timeout=20)
-    server.script = lambda number: (together.wait(), completion("From 2 to", "length") if number == 1 else completion())[1]
+    server.script = lambda number: (
+        together.wait(),
+        completion("From 2 to", "length") if number == 1 else completion(),
+    )[1]
     result = json.loads(run("svlta", *words(server.server_port, "--json"), cwd=work, env=KEY).stdout)
     assert (result["answers"]["unreadable"], result["cut_off"], result["running"]["served_by"]) == (1, 1, ["m-2027"])
     assert result["commonest"]["share"] == pytest.approx(500 / 6, abs=17)
@@ -101,7 +122,9 @@ def test_the_openai_key_goes_to_another_host_only_when_named(monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "sk-mine")
 
     def made(**options):
-        return HostedModel(Choice("openai:m", base_url="https://user:secret@example.invalid/v1?token=secret", **options), Asking())
+        return HostedModel(
+            Choice("openai:m", base_url="https://user:secret@example.invalid/v1?token=secret", **options), Asking()
+        )
 
     assert (made()._client.api_key, made(key_env="OPENAI_API_KEY")._client.api_key) == ("none", "sk-mine")
     assert "secret" not in json.dumps(made().identity)

@@ -29,7 +29,12 @@ def smol():
 
 def family(name, image, video):
     """Another family's real processor, on a borrowed tokenizer: its weights are not needed."""
-    tokens = {"image_token": image, "video_token": video, "vision_start_token": "<|vision_start|>", "vision_end_token": "<|vision_end|>"}
+    tokens = {
+        "image_token": image,
+        "video_token": video,
+        "vision_start_token": "<|vision_start|>",
+        "vision_end_token": "<|vision_end|>",
+    }
     tokenizer = transformers.AutoTokenizer.from_pretrained(SMOL, extra_special_tokens=tokens)
     template = TEMPLATE.replace("VIDEO", video).replace("IMAGE", image)
     parts = {
@@ -43,7 +48,9 @@ def family(name, image, video):
     if videos:
         options["video_processor"] = getattr(transformers, f"{videos}VideoProcessor")()
     image_processor = getattr(transformers, f"{images}ImageProcessor")()
-    return getattr(transformers, f"{name}Processor")(image_processor=image_processor, tokenizer=tokenizer, chat_template=template, **options)
+    return getattr(transformers, f"{name}Processor")(
+        image_processor=image_processor, tokenizer=tokenizer, chat_template=template, **options
+    )
 
 
 def test_a_real_model_answers_the_same_alone_and_in_a_batch(work):
@@ -77,8 +84,14 @@ def spoil(processor, monkeypatch, change):
 
 FAULTS = {
     "the metadata is dropped": (lambda given: given | {"video_metadata": None}, "time of the frame|s apart"),
-    "the order is reversed": (lambda given: given | {"videos": [video[::-1].copy() for video in given["videos"]]}, "not in order"),
-    "frames are repeated": (lambda given: given | {"videos": [video[::2].repeat(2, axis=0) for video in given["videos"]]}, "4 came out"),
+    "the order is reversed": (
+        lambda given: given | {"videos": [video[::-1].copy() for video in given["videos"]]},
+        "not in order",
+    ),
+    "frames are repeated": (
+        lambda given: given | {"videos": [video[::2].repeat(2, axis=0) for video in given["videos"]]},
+        "4 came out",
+    ),
 }
 
 
@@ -94,7 +107,9 @@ def test_a_processor_that_loses_frames_or_times_stops_the_run(name, fault, smol,
 
 def test_remote_code_runs_only_when_asked_for(work):
     (work / "theirs").mkdir()
-    (work / "theirs/config.json").write_text(json.dumps({"model_type": "theirs", "auto_map": {"AutoConfig": "code.Config"}}))
+    (work / "theirs/config.json").write_text(
+        json.dumps({"model_type": "theirs", "auto_map": {"AutoConfig": "code.Config"}})
+    )
     (work / "theirs/code.py").write_text("open('ran', 'w')")
     assert "--trust-remote-code" in refused("eval", "--model", "theirs", "--config", "qa", "--out", "run", cwd=work)
     assert not (work / "ran").exists()

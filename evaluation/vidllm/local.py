@@ -1,17 +1,14 @@
 """Any image-text or video-text model that `transformers` loads."""
 
-import hashlib
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import torch
 import transformers
-from huggingface_hub import hf_hub_download
 
 from evaluation.predictions import Prediction
+from evaluation.pretrained import hardware, library_errors, pinned
 from evaluation.questions import Asking, Question
 from evaluation.vidllm.feeding import feed
 from evaluation.vidllm.routes import Choice
@@ -27,10 +24,12 @@ class LocalModel:
 
     def __init__(self, choice: Choice, asking: Asking, durations: tuple[float, float]) -> None:
         self._name, self._most_tokens = choice.model, asking.max_new_tokens
-        placement, dtype = _hardware()
+        device, dtype = hardware()
+        # Alone, a process may spread a large model over every GPU.
+        placement = "auto" if device.startswith("cuda") and int(os.environ.get("WORLD_SIZE", "1")) == 1 else device
         self.batch = choice.batch or (1 if placement == "cpu" else 4)
-        with self._library("Cannot load"):
-            name, revision = _pinned(choice)
+        with library_errors(f"Cannot load {self._name}"):
+            revision = pinned(choice.model, choice.revision)
             source = {"trust_remote_code": choice.trust_remote_code} | (
                 {} if Path(choice.model).is_dir() else {"revision": revision}
             )
@@ -47,7 +46,7 @@ class LocalModel:
         self._context = getattr(config.get_text_config(), "max_position_embeddings", None)
         self.identity = {
             "route": "transformers",
-            "name": name,
+            "name": Path(choice.model).resolve().name if Path(choice.model).is_dir() else choice.model,
             "revision": revision,
             "dtype": str(dtype),
             "fed_as": self._way,
@@ -55,7 +54,7 @@ class LocalModel:
         }
 
     def answer(self, questions: list[Question]) -> list[Prediction]:
-        with self._library("Cannot run"):
+        with library_errors(f"Cannot run {self._name}"):
             inputs = feed(self._processor, self._way, questions).to(self._model.device, self._model.dtype)
             length = inputs["input_ids"].shape[1]
             if self._context and length > self._context:
@@ -79,48 +78,9 @@ class LocalModel:
         ]
         return [question.said(text.strip(), cut) for question, text, cut in zip(questions, texts, cut_off, strict=True)]
 
-    @contextmanager
-    def _library(self, doing: str) -> Iterator[None]:
-        """A model's code can raise anything. The user needs its message, and not its traceback."""
-        try:
-            yield
-        except SVLTAError:
-            raise
-        except torch.OutOfMemoryError:
-            raise SVLTAError(
-                "The GPU ran out of memory. Run again with a lower --batch; the answers so far are saved."
-            ) from None
-        except Exception as error:
-            if "trust_remote_code" in str(error):
-                raise SVLTAError(
-                    f"{self._name} runs code from its own repository. If you trust it, add --trust-remote-code."
-                ) from None
-            raise SVLTAError(f"{doing} {self._name}: {type(error).__name__}: {str(error).strip()[:400]}") from None
-
 
 def _is_markup(token: str) -> bool:
     return any(word in token.lower() for word in ("think", "thought", "answer", "channel", "of_box"))
-
-
-def _hardware() -> tuple[str, torch.dtype]:
-    if torch.cuda.is_available():
-        # Alone, a process may spread a large model over every GPU.
-        placement = f"cuda:{os.environ['LOCAL_RANK']}" if int(os.environ.get("WORLD_SIZE", "1")) > 1 else "auto"
-        return placement, torch.bfloat16 if torch.cuda.is_bf16_supported(including_emulation=False) else torch.float16
-    return ("mps", torch.float16) if torch.backends.mps.is_available() else ("cpu", torch.float32)
-
-
-def _pinned(choice: Choice) -> tuple[str, str]:
-    """The model's name and exact revision: a commit on the Hub, or a hash of a folder's files."""
-    folder = Path(choice.model)
-    if not folder.is_dir():
-        # The cache keeps each file under its commit.
-        return choice.model, Path(hf_hub_download(choice.model, "config.json", revision=choice.revision)).parent.name
-    digest = hashlib.sha256()
-    for path in sorted(path for path in folder.iterdir() if path.is_file()):
-        with path.open("rb") as file:
-            digest.update(hashlib.file_digest(file, "sha256").digest())
-    return folder.resolve().name, digest.hexdigest()[:16]
 
 
 def _auto_class(config: Any) -> Any:

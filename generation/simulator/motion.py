@@ -128,11 +128,12 @@ class Performer:
         pose.at, pose.facing = track.body(time)
         pose.feet = track.foot(0, time), track.foot(1, time)
         pace, swing, bounce = track.pace(time), track.swing(time), track.bounce(time)
-        pose.height += pace * (0.07 * bounce - 0.07 if running else -0.012 - 0.04 * bounce)
-        for foot in pose.feet:
-            # The hips drop as far as a long stride needs, so that a planted foot stays planted.
-            slack = (HIP_HEIGHT - ANKLE) ** 2 - max(abs(foot.at - pose.at) ** 2 - 0.011, 0)
-            pose.height = min(pose.height, ANKLE + foot.lift + 0.1 * max(foot.tip, 0) + math.sqrt(max(slack, 0.45)))
+        if running:
+            pose.height += pace**0.7 * (0.055 * bounce - 0.09)
+        else:
+            # The hips drop as far as the stride needs, so that a planted foot stays planted.
+            stride = max(max(abs(foot.at - pose.at) for foot in pose.feet) ** 2 - 0.011, 0)
+            pose.height = ANKLE + math.sqrt((HIP_HEIGHT - ANKLE) ** 2 - stride) - 0.008 * pace
         pose.bend, pose.twist = pace * (0.27 if running else 0.04), pace * swing * (0.2 if running else 0.08)
         for hand, sign in zip(pose.hands, (-1, 1), strict=True):
             hand.swing = sign * swing * pace * (0.04 if hand.carry else 0.38 if running else 0.19)

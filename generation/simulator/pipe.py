@@ -18,7 +18,7 @@ except ImportError as error:
 
 SMOOTHING = 2  # frames are drawn this many times larger, and averaged down
 _PIPE = ("TinyOffscreenGraphicsPipe", "p3tinydisplay")
-_KEPT_BUFFERS = 4
+_KEPT_BUFFERS, _KEPT_STATES = 4, 3000
 _MISSING_X11 = (
     "Panda3D's software renderer did not load. It needs the system library libX11.so.6, though no display: "
     "`apt-get install libx11-6` on Debian and Ubuntu, `dnf install libX11` on Fedora."
@@ -108,6 +108,9 @@ class Pipe:
         output.set_active(True)
         self._engine.render_frame()
         output.set_active(False)
+        # Every doorway's window makes new states, which the long-lived ones' caches would keep for ever.
+        if p3d.RenderState.get_num_states() > _KEPT_STATES:
+            p3d.RenderState.clear_cache()
         # The image is bottom-up BGRA. Read as RGBX it needs no copy, and the small one is put right in passing.
         drawn = np.frombuffer(target.get_ram_image(), np.uint8)
         large = Image.frombuffer("RGBX", (target.get_x_size(), target.get_y_size()), drawn, "raw", "RGBX", 0, 1)

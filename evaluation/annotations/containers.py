@@ -1,0 +1,184 @@
+"""The kinds of file that annotations come in. Each gives its records, and can write some of them back."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from itertools import compress, count, islice
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from evaluation.annotations.fields import field_of, with_decimal_points
+from generation.errors import SVLTAError
+
+MOST_BYTES = 2**30
+_TITLE_LINES = 30
+_CHARADES = re.compile(r"\s*(\S+)\s+(\S+)\s+(\S+?)\s*##(.*)")
+
+Record = tuple[str, Any]
+"""Where in the file it is, and its fields."""
+
+
+@dataclass(frozen=True)
+class Container:
+    records: Iterable[Record]
+    subset: Callable[[list[bool]], bytes]
+    """The file again, with only the records that are marked."""
+
+
+def opened(path: Path, needed: set[str]) -> Container:
+    """Recognise a file from its content. `needed` are the fields by which a table's header is known."""
+    if not path.is_file():
+        raise SVLTAError(f"There is no file {path}.")
+    if path.stat().st_size > MOST_BYTES:
+        raise SVLTAError(f"{path} is larger than the limit of {MOST_BYTES // 2**30} GB.")
+    content = path.read_bytes()
+    try:
+        if content.startswith(b"PAR1"):
+            return _parquet(content)
+        text = content.decode("utf-8-sig")
+        lines = io.StringIO(text, newline="")
+        if re.match(r"\s*(?:\{|\[\s*[{\]])", text):
+            return _json(text)
+        if any(_CHARADES.match(line) for line in islice(lines, _TITLE_LINES)) and not _header(text, needed):
+            return _by_line(text, _charades_line)
+        return _table(text, needed)
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise SVLTAError(f"{path}, line {line}: not UTF-8 text. Save the file as UTF-8 text, CSV or JSON.") from None
+    except json.JSONDecodeError as error:
+        raise SVLTAError(
+            f"{path}, line {error.lineno}, column {error.colno}: the JSON is cut short or broken ({error.msg})."
+        ) from None
+    except (ValueError, RecursionError, pa.ArrowException, OSError, csv.Error) as error:
+        raise SVLTAError(f"{path}: {error}") from None
+
+
+def _parquet(content: bytes) -> Container:
+    table = pq.read_table(pa.BufferReader(content))
+    wanted = table.select([name for name in table.column_names if field_of(name)])
+
+    def subset(kept: list[bool]) -> bytes:
+        buffer = io.BytesIO()
+        pq.write_table(table.filter(kept), buffer)
+        return buffer.getvalue()
+
+    rows = (row for batch in wanted.to_batches(10_000) for row in batch.to_pylist())
+    return Container(zip(map("row {}".format, count(1)), rows, strict=False), subset)
+
+
+def _json(text: str) -> Container:
+    document, end = json.JSONDecoder().raw_decode(text := text.lstrip())
+    keyed = isinstance(document, dict) and all(isinstance(value, dict) for value in document.values())
+    if text[end:].strip() or not (keyed or isinstance(document, list)):
+        return (
+            _by_line(text, _json_line) if "\n" not in text[:end] else _by_line(json.dumps(json.loads(text)), _json_line)
+        )
+    if keyed:
+        return Container(_sentences(document), lambda kept: _json_bytes(_with_sentences(document, iter(kept))))
+    return Container(
+        zip(map("item {}".format, count(1)), document, strict=False),
+        lambda kept: _json_bytes(list(compress(document, kept))),
+    )
+
+
+def _json_bytes(document: Any) -> bytes:
+    return json.dumps(document).encode()
+
+
+def _sentences(videos: dict[str, dict[str, Any]]) -> Iterator[Record]:
+    """ActivityNet Captions and its relatives: each video has parallel lists of timestamps and sentences."""
+    for name, video in videos.items():
+        fields = {key.strip().lower(): value for key, value in video.items()}
+        stamps, sentences = fields.pop("timestamps", None), fields.pop("sentences", None)
+        if stamps is None and sentences is None:
+            yield f"video {name}", fields | {"video": name}
+        elif not (isinstance(stamps, list) and isinstance(sentences, list) and len(stamps) == len(sentences)):
+            yield f"video {name}", ValueError("`timestamps` and `sentences` must be lists of one length")
+        else:
+            for number, (stamp, sentence) in enumerate(zip(stamps, sentences, strict=True), start=1):
+                yield (
+                    f"video {name}, sentence {number}",
+                    fields | {"video": name, "id": None, "timestamp": stamp, "sentence": sentence},
+                )
+
+
+def _with_sentences(videos: dict[str, dict[str, Any]], kept: Iterator[bool]) -> dict[str, Any]:
+    result = {}
+    for name, video in videos.items():
+        lists = [value for key, value in video.items() if key.strip().lower() == "sentences"]
+        own = list(islice(kept, len(lists[0]) if lists else 1))
+        if any(own):
+            result[name] = {
+                key: list(compress(value, own)) if isinstance(value, list) and len(value) == len(own) else value
+                for key, value in video.items()
+            }
+    return result
+
+
+def _by_line(text: str, read: Callable[[str], Any]) -> Container:
+    def lines() -> Iterator[tuple[int, str]]:
+        return ((number, line) for number, line in enumerate(io.StringIO(text, newline=""), start=1) if line.strip())
+
+    records = ((f"line {number}", read(line)) for number, line in lines())
+    return Container(records, lambda kept: "".join(line for _, line in compress(lines(), kept)).encode())
+
+
+def _json_line(line: str) -> Any:
+    try:
+        return json.loads(line)
+    except (ValueError, RecursionError) as error:
+        return ValueError(f"the JSON is cut short or broken ({getattr(error, 'msg', error)})")
+
+
+def _charades_line(line: str) -> Any:
+    if match := _CHARADES.match(line):
+        return dict(zip(("video", "start", "end", "sentence"), match.groups(), strict=True))
+    return ValueError("expected `VIDEO START END##SENTENCE`, as in Charades-STA")
+
+
+def _header(text: str, needed: set[str]) -> tuple[str, int] | None:
+    """The separator, and the number of lines above the header."""
+    for above, line in enumerate(islice(io.StringIO(text[:100_000], newline=""), _TITLE_LINES)):
+        for separator in ",;\t|":
+            if needed <= {
+                field_of(cell) for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+            }:
+                return separator, above
+    return None
+
+
+def _table(text: str, needed: set[str]) -> Container:
+    if not (found := _header(text, needed)):
+        raise ValueError(
+            "unknown format. It is not Charades-STA text, JSON or Parquet, nor a table with the columns "
+            f"{', '.join(sorted(needed))}."
+        )
+    separator, above = found
+    lines = io.StringIO(text, newline="").readlines()
+    reader = csv.reader(lines[above:], delimiter=separator, skipinitialspace=True, strict=True)
+    header, rows, extents = next(reader), [], []
+    body = first = above + reader.line_num
+    try:
+        for cells in reader:
+            if any(map(str.strip, cells)) and cells != header:
+                rows.append(cells)
+                extents.append((first, above + reader.line_num))
+            first = above + reader.line_num
+    except csv.Error as error:
+        raise ValueError(f"line {first + 1} is cut short or badly quoted ({error})") from None
+    while header and not header[-1].strip():
+        header.pop()
+
+    def subset(kept: list[bool]) -> bytes:
+        return "".join([*lines[:body], *("".join(lines[start:end]) for start, end in compress(extents, kept))]).encode()
+
+    return Container(
+        zip((f"line {start + 1}" for start, _ in extents), with_decimal_points(header, rows, separator), strict=True),
+        subset,
+    )

@@ -1,0 +1,151 @@
+"""From annotation files to our rows.
+
+One rule cleans them: times are clipped to the video, and a moment that ends before it starts has no length.
+No row is dropped.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from evaluation.annotations.containers import Container, opened
+from evaluation.annotations.fields import named, number, timing
+from evaluation.annotations.tagging import known_action, verb_and_object
+from generation.errors import SVLTAError
+
+_SCHEMA = pa.schema(
+    [(name, pa.string()) for name in ("id", "video_id", "query", "action", "verb", "object")]
+    + [(name, pa.float64()) for name in ("duration", "start", "end")]
+    + [("windows", pa.list_(pa.list_(pa.float64())))]
+)
+_BATCH = 20_000
+_VIDEO_SUFFIXES = (".mp4", ".mkv", ".webm", ".avi", ".mov", ".m4v", ".mpg", ".mpeg", ".flv", ".wmv", ".3gp")
+
+
+@dataclass(frozen=True)
+class Annotations:
+    path: Path
+    rows: pa.Table
+    faults: Counter[str]
+    """How many rows have each kind of dirt."""
+    tagged: bool
+    """Some verbs and objects come from the tagger."""
+    container: Container
+
+
+def read_annotations(path: Path, durations: Path | None = None) -> Annotations:
+    container = opened(path, {"video", "start", "end", "text"})
+    reader, batches, rows = _Reader(read_durations(durations) if durations else {}), [], []
+    for where, record in container.records:
+        try:
+            rows.append(reader.row(named(record)))
+        except ValueError as error:
+            raise SVLTAError(f"{path}, {where}: {error}.") from None
+        if len(rows) == _BATCH:
+            batches.append(_batch(rows))
+    table = pa.Table.from_batches([*batches, _batch(rows)], _SCHEMA)
+    if not len(table):
+        raise SVLTAError(f"{path} has no annotations.")
+    return Annotations(path, table, +reader.faults, reader.tagged, container)
+
+
+def _batch(rows: list[tuple]) -> pa.RecordBatch:
+    columns = list(zip(*rows, strict=True)) or [[]] * len(_SCHEMA)
+    rows.clear()
+    return pa.record_batch(columns, schema=_SCHEMA)
+
+
+class _Reader:
+    def __init__(self, durations: dict[str, float]) -> None:
+        self.durations, self.faults, self.tagged = durations, Counter[str](), False
+        self._seen: dict[str, int] = defaultdict(int)
+        self._words = cache(self._words_of)
+
+    def row(self, fields: dict[str, Any]) -> tuple:
+        video, text = str(fields.get("video", "")).strip(), " ".join(str(fields.get("text", "")).split())
+        windows, duration = timing(fields)
+        if not video or "text" not in fields:
+            raise ValueError(f"it names no {'text' if video else 'video'}")
+        if duration is None and (duration := self.durations.get(video)) is None:
+            raise ValueError(
+                f"the duration of {video} is missing"
+                + (" from --durations" if self.durations else ". Give a file of them with --durations")
+            )
+        if duration <= 0:
+            raise ValueError(f"the duration of {video} is {duration:g}")
+        clipped = [(first := min(max(start, 0.0), duration), max(min(end, duration), first)) for start, end in windows]
+        if clipped != windows or any(start == end for start, end in clipped):
+            self.faults["start before their video"] += any(start < 0 for start, _ in windows)
+            self.faults["end after their video"] += any(end > duration for _, end in windows)
+            self.faults["have no positive length"] += any(end <= start for start, end in windows)
+            self.faults["lie outside their video"] += any(
+                start < end and (start >= duration or end <= 0) for start, end in windows
+            )
+        self.faults["have no text"] += not text
+        # Of several windows, the one that stands for the row is the most agreed on, and then the longest.
+        start, end = (
+            clipped[0]
+            if len(clipped) == 1
+            else max(clipped, key=lambda window: (clipped.count(window), window[1] - window[0]))
+        )
+        name = str(fields.get("id", "")).strip() or f"{video}-{self._seen[video]}"
+        self._seen[video] += 1
+        words = self._words(text, str(fields.get("action", "")))
+        return name, video, text, *words, duration, start, end, clipped if len(clipped) > 1 else None
+
+    def _words_of(self, text: str, label: str) -> tuple[str, str, str]:
+        if action := known_action(text, label):
+            return action.name, action.verb, action.object
+        self.tagged = True
+        verb, noun = verb_and_object(text)
+        return f"{verb} {noun}".strip(), verb, noun
+
+
+def read_durations(path: Path) -> dict[str, float]:
+    """Charades' JSON, keyed by video, or any table with an `id` or `video` and a `length` or `duration`."""
+    durations = {}
+    for where, record in opened(path, {"duration"}).records:
+        try:
+            fields = named(record)
+            durations[str(fields.get("video") or fields["id"]).strip()] = number(fields["duration"], "duration")
+        except (ValueError, KeyError) as error:
+            raise SVLTAError(
+                f"{path}, {where}: {'it has no video or no duration' if isinstance(error, KeyError) else error}."
+            ) from None
+    return durations
+
+
+def describe_faults(files: Sequence[Annotations]) -> list[str]:
+    faults = sum((file.faults for file in files), Counter[str]())
+    counted = "; ".join(f"{count:,} {kind}" for kind, count in faults.items())
+    return (
+        [f"Of the rows, {counted}. All are kept: times are clipped to the video, and a moment with no length scores 0."]
+        if faults
+        else []
+    )
+
+
+def with_videos(rows: pa.Table, folder: Path) -> pa.Table:
+    """The rows with a `video` column: the file of that name anywhere in the folder, or null."""
+    if not folder.is_dir():
+        raise SVLTAError(f"There is no folder {folder}.")
+
+    def key(name: str) -> str:
+        """ActivityNet's files come with and without their `v_`, and some ids include the file's ending."""
+        stem = Path(name).stem if name.lower().endswith(_VIDEO_SUFFIXES) else name
+        return re.sub("^v_", "", stem)
+
+    files = {
+        key(path.name): str(path)
+        for path in sorted(folder.rglob("*"), reverse=True)
+        if path.suffix.lower() in _VIDEO_SUFFIXES
+    }
+    return rows.append_column(
+        "video", pa.array([files.get(key(name)) for name in rows["video_id"].to_pylist()], pa.string())
+    )

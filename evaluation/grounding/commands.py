@@ -1,0 +1,144 @@
+"""`svlta features`, `train`, `shift` and `adapt`."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from evaluation import options
+from generation import console
+from generation.errors import SVLTAError, require
+
+_NAMES = "2d-tan, vslnet, lgi, qd-detr, dcm or shuffling"
+Features = Annotated[Path, typer.Option(help="The folder that `svlta features` wrote.")]
+Models = Annotated[list[str], typer.Option("--model", help=f"One or more of {_NAMES}, or all.")]
+MoreModels = Annotated[list[str] | None, typer.Argument(hidden=True)]
+Size = Annotated[str | None, typer.Option(help="small, the default without a GPU, or published.")]
+Seed = Annotated[int, typer.Option(min=0, max=2**31, help="The seed of the weights and of the order of the rows.")]
+Epochs = Annotated[int | None, typer.Option(min=1, help="By default, the model's own number.")]
+Out = Annotated[Path, typer.Option(help="The folder to write to. Give the same one again to resume.")]
+
+
+def _need_torch() -> None:
+    for module in ("torch", "transformers", "accelerate"):
+        require(module, "models")
+
+
+def features(
+    out: Out,
+    config: options.Config = None,
+    split: Annotated[str | None, typer.Option(help="Only this split. By default, all.")] = None,
+    annotations: options.Annotations = None,
+    durations: options.Durations = None,
+    videos: options.Videos = None,
+    encoder: Annotated[str | None, typer.Option(help="An image encoder's Hub id; by default a ResNet-18.")] = None,
+    text_encoder: Annotated[str | None, typer.Option(help="A text encoder's Hub id; by default MiniLM.")] = None,
+    size: Annotated[str | None, typer.Option(help="Give the encoder frames of WIDTHxHEIGHT, unresized.")] = None,
+    clips: Annotated[int | None, typer.Option(min=16, max=1024, help="Even frames a video; by default 64.")] = None,
+    workers: console.Workers = None,
+    data: console.Data = "svlta",
+) -> None:
+    """Encode videos into a feature store, which several configs and datasets can share.
+
+    Example: `svlta features --config default --out features`
+    """
+    _need_torch()
+    import pyarrow as pa
+
+    from evaluation.grounding.features import choose_encoding, extract
+    from evaluation.task import Task
+    from generation.pipeline import CONFIGS
+
+    if annotations and not videos:
+        raise SVLTAError("--annotations needs --videos, the folder that holds their videos.")
+    splits = [split] if split else CONFIGS.get(config or "", ["test"])
+    rows = pa.concat_tables(
+        Task.chosen(data, config, name, None, annotations, durations, videos).rows for name in splits
+    )
+    encoding = choose_encoding(out, encoder, text_encoder, console.read_size(size) if size else None, clips)
+    store = extract(rows, out, encoding, workers)
+    console.out.print(f"{out} holds the features of {len(store.array()):,} videos.")
+
+
+def train(
+    model: Annotated[str, typer.Option(help=f"{_NAMES}.")],
+    config: console.Config,
+    features: Features,
+    out: Out,
+    size: Size = None,
+    seed: Seed = 0,
+    epochs: Epochs = None,
+    push: Annotated[str | None, typer.Option(help="Then upload the model to this private ORG/NAME on the Hub.")] = None,
+    data: console.Data = "svlta",
+) -> None:
+    """Train a grounding model, and keep the epoch that does best on validation.
+
+    Example: `svlta train --model vslnet --config default --features features --out models/vslnet`
+    """
+    _need_torch()
+    from evaluation.grounding import checkpoints, trainer
+    from evaluation.grounding.store import Store
+    from generation.corpus import Corpus
+
+    lesson = trainer.Lesson.of(Corpus.open(data), config)
+    if best := trainer.train(model, size, seed, epochs, lesson, Store(features), out):
+        console.out.print(f"Kept epoch {best['epoch']}, with a validation mIoU of {best['validation_mIoU']:.1f}.")
+        console.out.print(f"Score it with: svlta eval --model {out} --features {features} --config {config} --out RUN")
+        if push:
+            console.out.print(f"Uploaded to {checkpoints.push(out, push)}")
+
+
+def shift(
+    models: Models,
+    features: Features,
+    out: Out,
+    more: MoreModels = None,
+    size: Size = None,
+    seed: Seed = 0,
+    epochs: Epochs = None,
+    as_json: console.AsJson = False,
+    data: console.Data = "svlta",
+) -> None:
+    """Train on `shift_high_bias`, and measure the drop to `shift_low_bias`: the paper's table 4.
+
+    Example: `svlta shift --model vslnet shuffling --features features --out shift`
+    """
+    _need_torch()
+    from evaluation.grounding import tasks
+    from generation.corpus import Corpus
+
+    found = tasks.shift(tasks.Study.of([*models, *(more or [])], size, seed, epochs, features, out), Corpus.open(data))
+    print(json.dumps(found)) if as_json else tasks.print_shift(found)
+
+
+def adapt(
+    models: Models,
+    features: Features,
+    out: Out,
+    more: MoreModels = None,
+    annotations: options.Annotations = None,
+    durations: options.Durations = None,
+    videos: options.Videos = None,
+    hold_out: Annotated[str | None, typer.Option(help="In place of another dataset: scene=6, or agent=Male2.")] = None,
+    size: Size = None,
+    seed: Seed = 0,
+    epochs: Epochs = None,
+    as_json: console.AsJson = False,
+    data: console.Data = "svlta",
+) -> None:
+    """Train on `default`, and score with no further training on another dataset: the paper's table 5.
+
+    Example: `svlta adapt --model vslnet --features features --hold-out scene=6 --out adapt`
+    """
+    _need_torch()
+    from evaluation.grounding import tasks
+    from evaluation.task import Task
+    from generation.corpus import Corpus
+
+    if bool(hold_out) == bool(annotations):
+        raise SVLTAError("Give either --annotations with --videos, or --hold-out.")
+    study = tasks.Study.of([*models, *(more or [])], size, seed, epochs, features, out)
+    target = hold_out or Task.chosen(data, None, "test", None, annotations, durations, videos)
+    found = tasks.adapt(study, Corpus.open(data), target)
+    print(json.dumps(found)) if as_json else tasks.print_adaptation(found)

@@ -1,0 +1,87 @@
+"""Filling a feature store, on every core."""
+
+from functools import lru_cache, partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import torch
+
+from evaluation.grounding.encoders import ImageEncoder, encode_sentences
+from evaluation.grounding.store import Encoding, Entry, Store, StoreRecord, one_row_a_video
+from evaluation.pretrained import hardware, library_errors, pinned
+from generation.errors import SVLTAError
+from generation.files import sole_writer
+from generation.frames import SIZE, frames
+from generation.shards import cores, run_shards
+from generation.simulator import LOOK
+
+ENCODER, ENCODER_SIZE = "microsoft/resnet-18", (112, 84)
+TEXT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+CLIPS = 64
+_MOST_GPU_WORKERS = 6  # each holds a copy of the encoder
+
+_encoder = lru_cache(maxsize=1)(ImageEncoder)
+
+
+def choose_encoding(
+    folder: Path, encoder: str | None, text_encoder: str | None, size: tuple[int, int] | None, clips: int | None
+) -> Encoding:
+    """What is not given is as in the folder's store, if it has one."""
+    known = Store(folder).record.encoding if Store.exists(folder) else None
+    encoder = encoder or (known.encoder if known else ENCODER)
+    text_encoder = text_encoder or (known.text_encoder if known else TEXT_ENCODER)
+    same = known if known and (known.encoder, known.text_encoder) == (encoder, text_encoder) else None
+    size = size or (same.size if same else ENCODER_SIZE if encoder == ENCODER else None)
+    with library_errors("Cannot find the encoders"):
+        revision, text_revision = (
+            (same.encoder_revision, same.text_revision) if same else (pinned(encoder), pinned(text_encoder))
+        )
+    # Both are tried now, so that a wrong name or size fails before any long work.
+    encode_sentences(text_encoder, text_revision, ["A test."])
+    width = _encoder(encoder, revision, size is not None)(np.zeros((1, *(size or SIZE)[::-1], 3), np.uint8)).shape[1]
+    clips = clips or (known.clips if known else CLIPS)
+    return Encoding(
+        encoder=encoder,
+        encoder_revision=revision,
+        size=size,
+        clips=clips,
+        width=width,
+        text_encoder=text_encoder,
+        text_revision=text_revision,
+    )
+
+
+def extract(rows: pa.Table, folder: Path, encoding: Encoding, workers: int | None = None) -> Store:
+    """Add the rows' videos that the store lacks. Any that cannot be read are named, after the rest are saved."""
+    faults = []
+    workers = workers or (cores() if hardware()[0] == "cpu" else min(cores(), _MOST_GPU_WORKERS))
+    with sole_writer(folder):
+        store = Store.for_writing(folder, StoreRecord(encoding=encoding, look=LOOK))
+        work = partial(_encode_video, encoding, max(cores() // workers, 1))
+        for outcome in run_shards(work, one_row_a_video(rows), store.has, "Encoding videos", workers):
+            if isinstance(outcome, str):
+                faults.append(outcome)
+            else:
+                store.append(*outcome)
+    if faults:
+        listed = "\n".join(sorted(faults)[:50])
+        raise SVLTAError(f"{len(faults):,} videos could not be read. The others' features are saved.\n{listed}")
+    return store
+
+
+def _encode_video(encoding: Encoding, threads: int, row: dict[str, Any]) -> tuple[Entry, np.ndarray] | str:
+    if not row.get("video") and not row.get("recipe"):
+        return f"{row['video_id']}: there is no such file among the videos"
+    try:
+        # The middle of each clip.
+        pictures = frames(
+            row, (np.arange(encoding.clips) + 0.5) * row["duration"] / encoding.clips, encoding.size or SIZE
+        )
+    except SVLTAError as error:
+        if not row.get("video"):
+            raise
+        return f"{row['video_id']}: {error}"
+    torch.set_num_threads(threads)
+    return Entry.of(row), _encoder(encoding.encoder, encoding.encoder_revision, encoding.size is not None)(pictures)
