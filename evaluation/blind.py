@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 from scipy.sparse import csr_array
 
-from evaluation.metrics import iou
+from evaluation.metrics import best_iou, iou
 from evaluation.predictions import Prediction
 from evaluation.questions import Question
 from generation.rows import classes, spans
@@ -33,8 +33,7 @@ def guesses(rows: pa.Table, fit: pa.Table | None = None) -> dict[str, np.ndarray
 
 
 def blind_ious(rows: pa.Table, fit: pa.Table | None = None) -> dict[str, np.ndarray]:
-    start, end, _ = spans(rows)
-    return {name: iou(guess[:, 0], guess[:, 1], start, end) for name, guess in guesses(rows, fit).items()}
+    return {name: best_iou(guess, rows) for name, guess in guesses(rows, fit).items()}
 
 
 def best_of(ious: dict[str, np.ndarray]) -> str:

@@ -39,7 +39,7 @@ def breakdown(rows: pa.Table, ious: np.ndarray, blind: np.ndarray) -> dict[str, 
 def commonest(given: np.ndarray, answers: list[str | None]) -> dict[str, Any]:
     """The most frequent answer, and its percentage: a span however it was worded, or else the text itself."""
     labels = Counter(
-        f"{start:g} to {end:g} s" if not np.isnan(start) else repr(text[:80])
+        f"{start:g} to {end:g} s" if not np.isnan(start) else repr(str(text)[:80])
         for (start, end), text in zip(given.round(1).tolist(), answers, strict=True)
         if text is not None or not np.isnan(start)
     )

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
+from evaluation import options
 from generation import console
 
 Limit = Annotated[int | None, typer.Option(min=1, help="Only the first so many rows.")]
@@ -14,11 +15,17 @@ Limit = Annotated[int | None, typer.Option(min=1, help="Only the first so many r
 
 def score(
     predictions: Annotated[Path, typer.Argument(help="A JSON Lines file, or a run's folder.")],
-    config: console.Config,
+    config: options.Config = None,
     split: console.Split = "test",
     limit: Limit = None,
     as_json: console.AsJson = False,
     data: console.Data = "svlta",
+    annotations: options.Annotations = None,
+    durations: options.Durations = None,
+    fit: options.Fit = None,
+    strict: Annotated[
+        bool, typer.Option("--strict", help="Count a hit only above a threshold (>), not on it (>=).")
+    ] = False,
 ) -> None:
     """Score predictions: R1 and mIoU, with intervals and the blind baselines.
 
@@ -29,10 +36,9 @@ def score(
     from evaluation import scoring
     from evaluation.task import Task
     from evaluation.terminal import print_score
-    from generation.corpus import Corpus
 
-    task = Task.of_corpus(Corpus.open(data), config, split, limit)
-    result = scoring.score(predictions, task.rows, task.fit)
+    task = Task.chosen(data, config, split, limit, annotations, durations, fit=fit)
+    result = scoring.score(predictions, task.rows, task.fit, strict)
     if as_json:
         print(json.dumps(result))
     else:
@@ -47,8 +53,8 @@ _asking, _local, _hosted = _under("Asking"), _under("transformers models"), _und
 
 
 def evaluate(
-    config: console.Config,
     out: Annotated[Path, typer.Option(help="The run's folder. Give the same one again to resume.")],
+    config: options.Config = None,
     model: Annotated[
         str | None, typer.Option(help="blind, a Hub id or folder, openai:NAME, or FILE.py:FUNCTION.")
     ] = None,
@@ -59,6 +65,13 @@ def evaluate(
     limit: Limit = None,
     as_json: console.AsJson = False,
     data: console.Data = "svlta",
+    features: Annotated[
+        Path | None, typer.Option(help="The feature store, for a model that `svlta train` wrote.")
+    ] = None,
+    annotations: options.Annotations = None,
+    durations: options.Durations = None,
+    videos: options.Videos = None,
+    fit: options.Fit = None,
     prompt: Annotated[
         str | None, _asking("With {query}, and if you like {duration} and {n_frames}. By default the paper's.")
     ] = None,
@@ -85,21 +98,18 @@ def evaluate(
 
     Example: `svlta eval --model Qwen/Qwen3-VL-8B-Instruct --config qa --out runs/qwen`
     """
-    ours = ("config", "out", "preset", "split", "limit", "as_json", "data")
-    options = {name: value for name, value in locals().items() if name not in (*ours, "ours") and value is not None}
+    ours = ("config", "out", "preset", "split", "limit", "as_json", "data", "annotations", "durations", "videos", "fit")
+    given = {name: value for name, value in locals().items() if name not in (*ours, "ours") and value is not None}
 
     from evaluation import evaluator
     from evaluation.runs import REPORT
     from evaluation.task import Task
     from evaluation.terminal import print_score
     from evaluation.vidllm.routes import resolve
-    from generation.corpus import Corpus
 
-    choice, asking = resolve(preset, options | ({"size": console.read_size(size)} if size else {}))
-    corpus = Corpus.open(data)
-    if choice.route != "blind":
-        corpus.mention_look()
-    result = evaluator.evaluate(choice, Task.of_corpus(corpus, config, split, limit), asking, out)
+    choice, asking = resolve(preset, given | ({"size": console.read_size(size)} if size else {}))
+    task = Task.chosen(data, config, split, limit, annotations, durations, videos, fit)
+    result = evaluator.evaluate(choice, task, asking, out)
     if result and as_json:
         print(result.model_dump_json())
     elif result:

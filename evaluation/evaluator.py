@@ -5,6 +5,8 @@ from contextlib import ExitStack
 from itertools import chain
 from pathlib import Path
 
+import pyarrow as pa
+
 from evaluation import loop
 from evaluation.audit.bias import between_frames
 from evaluation.blind import BlindModel
@@ -12,13 +14,13 @@ from evaluation.predictions import Prediction
 from evaluation.questions import Asking, Model
 from evaluation.report import write_report
 from evaluation.runs import Result, RunFolder, RunProtocol, versions
-from evaluation.scoring import mark, summary
+from evaluation.scoring import mark, summary, unique_ids
 from evaluation.task import Task
 from evaluation.team import Team
 from evaluation.vidllm import routes
 from generation.console import progress
 from generation.corpus import check_choice
-from generation.errors import SVLTAError
+from generation.errors import SVLTAError, require
 from generation.files import sole_writer
 from generation.rows import spans
 
@@ -27,6 +29,7 @@ _TEXT_COLUMNS = ("query", "sentence", "action")
 
 def evaluate(choice: routes.Choice, task: Task, asking: Asking, out: Path) -> Result | None:
     """Run or resume. The leading process gives the result, and the others None."""
+    unique_ids(task.rows)
     team, run = Team(), RunFolder(out)
     with ExitStack() as stack:
 
@@ -60,6 +63,8 @@ def evaluate(choice: routes.Choice, task: Task, asking: Asking, out: Path) -> Re
         score = summary(marked, task.fit)
         if model.sees_frames:
             score["between_frames"] = between_frames(task.rows, asking.times)
+        if hasattr(model, "ceiling"):
+            score["grid_ceiling"] = model.ceiling()
         result = Result(protocol=protocol, limit=task.limit, running=running, versions=versions(), **score)
         run.finish(marked, result)
         write_report(result, marked, out)
@@ -70,8 +75,22 @@ def _load(choice: routes.Choice, task: Task, asking: Asking) -> Model:
     check_choice("text column", asking.column, [name for name in _TEXT_COLUMNS if name in task.rows.column_names])
     if choice.route == "blind":
         return BlindModel(task.rows, task.fit)
+    if choice.features:
+        require("transformers", "models")
+        from evaluation.grounding.trained import TrainedModel
+
+        return TrainedModel(choice.model, choice.revision, choice.features, task.rows, asking.column)
+    if "recipe" not in task.rows.column_names:
+        _require_videos(task.rows)
     durations = spans(task.rows)[2]
     return routes.load(choice, asking, (float(durations.min()), float(durations.max())))
+
+
+def _require_videos(rows: pa.Table) -> None:
+    if "video" not in rows.column_names:
+        raise SVLTAError("This model needs frames: give the folder of the videos with --videos.")
+    if missing := rows.filter(rows["video"].is_null())["video_id"].unique().to_pylist():
+        raise SVLTAError(f"--videos lacks {len(missing):,} of the videos, such as {missing[0]}.")
 
 
 def _ask_the_rest(

@@ -7,7 +7,7 @@ from typing import Any
 
 from evaluation.predictions import Prediction
 from evaluation.questions import Asking, Model, Question, Unanswered
-from generation.errors import SVLTAError
+from generation.errors import SVLTAError, UnreadableVideo
 from generation.shards import as_finished
 
 Video = list[dict[str, Any]]
@@ -33,6 +33,8 @@ def units(rows: Iterable[dict[str, Any]], batch: int) -> list[list[Video]]:
 def ask(model: Model, asking: Asking, work: list[list[Video]], save: Callable[[list[Prediction]], None]) -> list[str]:
     """Ask about every row of the work. Gives the reason for each batch that got no answer."""
 
+    failures: list[str] = []
+
     def attempt(batch: list[Question]) -> str | None:
         try:
             save(model.answer(batch))
@@ -42,10 +44,10 @@ def ask(model: Model, asking: Asking, work: list[list[Video]], save: Callable[[l
 
     batches = (
         questions[first : first + model.batch]
-        for questions in _drawn_ahead(asking, work, model.sees_frames)
+        for questions in _drawn_ahead(asking, work, model.sees_frames, failures)
         for first in range(0, len(questions), model.batch)
     )
-    failures, in_a_row = [], 0
+    in_a_row = 0
     with ThreadPoolExecutor(model.concurrency) as pool:
         # A local model stays in the main thread, where Ctrl-C reaches it.
         for failure in (
@@ -60,9 +62,17 @@ def ask(model: Model, asking: Asking, work: list[list[Video]], save: Callable[[l
     return failures
 
 
-def _drawn_ahead(asking: Asking, work: list[list[Video]], with_frames: bool) -> Iterator[list[Question]]:
+def _drawn_ahead(
+    asking: Asking, work: list[list[Video]], with_frames: bool, failures: list[str]
+) -> Iterator[list[Question]]:
     def prepare(unit: list[Video]) -> list[Question]:
-        return [question for video in unit for question in asking.questions(video, with_frames)]
+        questions = []
+        for video in unit:
+            try:
+                questions += asking.questions(video, with_frames)
+            except UnreadableVideo as fault:
+                failures.append(str(fault))
+        return questions
 
     # The renderer lets go of the interpreter while it draws, so a thread is enough.
     with ThreadPoolExecutor(1) as pool:

@@ -3,9 +3,14 @@
 from collections.abc import Callable
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from generation.rows import spans
 
 THRESHOLDS = (0.1, 0.3, 0.5, 0.7, 0.9)
 METRICS = (*(f"R1@{threshold}" for threshold in THRESHOLDS), "mIoU")
+RC_METRICS = METRICS[1:]
 RESAMPLES = 1000
 _ROUNDING = 1e-9  # an IoU of exactly 0.5 must not miss because 0.1 has no exact binary form
 
@@ -16,9 +21,21 @@ def iou(start: np.ndarray, end: np.ndarray, true_start: np.ndarray, true_end: np
     return np.nan_to_num(overlap / np.maximum(np.maximum(end, true_end) - np.minimum(start, true_start), 1e-12))
 
 
-def row_scores(ious: np.ndarray) -> np.ndarray:
+def best_iou(given: np.ndarray, rows: pa.Table) -> np.ndarray:
+    """The IoU of each span [rows, 2] with its row's moment, or with the best of its several true windows."""
+    ious = iou(given[:, 0], given[:, 1], *spans(rows)[:2])
+    if "windows" in rows.column_names and rows["windows"].null_count < len(rows):
+        row, windows = (
+            pc.list_parent_indices(rows["windows"]).to_numpy(),
+            pc.list_flatten(rows["windows"], recursive=True).to_numpy(),
+        )
+        np.maximum.at(ious, row, iou(given[row, 0], given[row, 1], windows[::2], windows[1::2]))
+    return ious
+
+
+def row_scores(ious: np.ndarray, strict: bool = False) -> np.ndarray:
     """What each row adds to each metric, in percent: [rows, METRICS]."""
-    return 100 * np.column_stack([ious[:, None] >= np.array(THRESHOLDS) - _ROUNDING, ious])
+    return 100 * np.column_stack([ious[:, None] >= np.array(THRESHOLDS) + (_ROUNDING if strict else -_ROUNDING), ious])
 
 
 def named(values: np.ndarray, show: Callable = float) -> dict:
@@ -35,6 +52,19 @@ def resampled_means(values: np.ndarray, video: np.ndarray) -> np.ndarray:
         [np.bincount(rng.integers(videos, size=videos), minlength=videos) @ sums for _ in range(RESAMPLES)]
     )
     return totals[:, :-1] / totals[:, -1:]
+
+
+def rc(high: dict[str, float], low: dict[str, float]) -> float:
+    """The mean drop from the high-bias to the low-bias test."""
+    return float(np.mean([high[metric] - low[metric] for metric in RC_METRICS]))
+
+
+def rc_interval(high: np.ndarray, low: np.ndarray, video: np.ndarray) -> list[float]:
+    """From each test's `row_scores`. A video may have rows in both, so it is resampled with all of them."""
+    values = np.concatenate([high, low])[:, -len(RC_METRICS) :].mean(axis=1)
+    is_high = np.arange(len(values)) < len(high)
+    high_sum, low_sum, share = resampled_means(np.column_stack([values * is_high, values * ~is_high, is_high]), video).T
+    return interval(high_sum / share - low_sum / (1 - share)).tolist()
 
 
 def sign_flip_p(differences: np.ndarray, video: np.ndarray, flips: int = 4000) -> np.ndarray:

@@ -29,6 +29,18 @@ class Prediction(BaseModel):
     served_by: str | None = None
     """The exact model that an endpoint said had answered."""
 
+    @model_validator(mode="before")
+    @classmethod
+    def _from_qvhighlights(cls, record: Any) -> Any:
+        """A submission there lists windows as [start, end, score], the best first."""
+        if not (isinstance(record, dict) and isinstance(windows := record.get("pred_relevant_windows"), list)):
+            return record
+        if windows and not isinstance(windows[0], list):
+            raise ValueError("`pred_relevant_windows` must be a list of [start, end, score]")
+        return {"id": record.get("qid")} | dict(
+            zip(("start", "end"), windows[0] if windows else (None, None), strict=False)
+        )
+
     @model_validator(mode="after")
     def _says_something(self) -> "Prediction":
         if "answer" not in self.model_fields_set and not {"start", "end"} <= self.model_fields_set:

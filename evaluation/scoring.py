@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from evaluation.blind import best_of, blind_ious
 from evaluation.breakdown import breakdown, commonest
-from evaluation.metrics import interval, iou, named, resampled_means, row_scores
+from evaluation.metrics import best_iou, interval, named, resampled_means, row_scores
 from evaluation.predictions import Prediction, Predictions, by_id
 from generation.errors import SVLTAError
 from generation.rows import Rows, as_table, classes, spans
@@ -28,20 +28,26 @@ class Marked:
     ious: np.ndarray
 
 
-def score(predictions: Predictions, rows: Rows, fit: Rows | None = None) -> dict[str, Any]:
+def score(predictions: Predictions, rows: Rows, fit: Rows | None = None, strict: bool = False) -> dict[str, Any]:
     """R1 and mIoU in percent, with 95% intervals and the blind baselines.
 
     The baselines are fitted on the training rows `fit`, or else on five folds of `rows`. A missing answer scores 0.
+    `strict` counts a hit only above a threshold, and not on it, as some published figures do.
     """
     table = as_table(rows, "id", "video_id", "action", "verb")
-    return summary(mark(by_id(predictions), table), None if fit is None else as_table(fit, "action", "verb"))
+    return summary(mark(by_id(predictions), table), None if fit is None else as_table(fit, "action", "verb"), strict)
+
+
+def unique_ids(rows: pa.Table) -> list[str]:
+    ids = [str(name) for name in rows["id"].to_pylist()]
+    if len(set(ids)) < len(ids):
+        raise SVLTAError(f"The id {Counter(ids).most_common(1)[0][0]!r} is in the rows more than once.")
+    return ids
 
 
 def mark(predictions: dict[str, Prediction], rows: pa.Table) -> Marked:
-    ids = [str(name) for name in rows["id"].to_pylist()]
+    ids = unique_ids(rows)
     known = set(ids)
-    if len(known) < len(ids):
-        raise SVLTAError(f"The id {Counter(ids).most_common(1)[0][0]!r} is in the rows more than once.")
     if not predictions:
         raise SVLTAError("There are no predictions to score.")
     if unknown := [name for name in predictions if name not in known]:
@@ -49,30 +55,31 @@ def mark(predictions: dict[str, Prediction], rows: pa.Table) -> Marked:
             f"{len(unknown):,} predictions have an unknown id, such as {unknown[0]!r}. Are they for another config, "
             "split or corpus?"
         )
-    start, end, duration = spans(rows)
+    duration = spans(rows)[2]
     ordered = [predictions.get(name) for name in ids]
     readings = [
         prediction and prediction.read(length) for prediction, length in zip(ordered, duration.tolist(), strict=True)
     ]
     given = np.array([reading.span if reading and reading.span else (np.nan, np.nan) for reading in readings])
     statuses = [reading.status if reading else "missing" for reading in readings]
-    return Marked(rows, ordered, statuses, given, iou(given[:, 0], given[:, 1], start, end))
+    return Marked(rows, ordered, statuses, given, best_iou(given, rows))
 
 
-def summary(marked: Marked, fit: pa.Table | None) -> dict[str, Any]:
+def summary(marked: Marked, fit: pa.Table | None, strict: bool = False) -> dict[str, Any]:
     videos, video = classes(marked.rows, "video_id")
     blind = blind_ious(marked.rows, fit)
     best = best_of(blind)
-    scores, lead = row_scores(marked.ious), 100 * (marked.ious - blind[best])
+    scores, lead = row_scores(marked.ious, strict), 100 * (marked.ious - blind[best])
     bounds = interval(resampled_means(np.column_stack([scores, lead]), video))
     counts = Counter(marked.statuses)
     return {
         "n": len(marked.rows),
         "videos": len(videos),
         **named(scores.mean(axis=0)),
+        "threshold": ">" if strict else ">=",
         "ci": named(bounds[:-1], np.ndarray.tolist),
         "blind": {name: float(100 * ious.mean()) for name, ious in blind.items()},
-        "blind_scores": {name: named(row_scores(ious).mean(axis=0)) for name, ious in blind.items()},
+        "blind_scores": {name: named(row_scores(ious, strict).mean(axis=0)) for name, ious in blind.items()},
         "lead": {"over": best, "mIoU": float(lead.mean()), "ci": bounds[-1].tolist()},
         "answers": {status: counts[status] for status in STATUSES},
         "cut_off": sum(prediction.cut_off for prediction in marked.predictions if prediction),

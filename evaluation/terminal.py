@@ -63,6 +63,8 @@ def answer_lines(score: dict[str, Any]) -> list[str]:
     ]
     if unseen := score.get("between_frames"):
         lines.append(f"{unseen:.1f}% of the moments fell between the frames that the model saw.")
+    if score.get("grid_ceiling", 100) < 100:
+        lines.append(f"The model's grid of clips allows at most {score['grid_ceiling']:.1f} mIoU.")
     return lines
 
 

@@ -32,8 +32,8 @@ def read_size(text: str) -> tuple[int, int]:
 
 
 @contextmanager
-def progress(description: str, total: int, done: int = 0) -> Iterator[Callable[..., None]]:
-    """Gives a function that counts finished work. A log file gets a line for each tenth, in place of the bar."""
+def progress(description: str, total: int, done: int = 0, logged: bool = True) -> Iterator[Callable[..., None]]:
+    """Gives a function that counts finished work. If `logged`, a log file gets a line for each tenth."""
     with Progress(
         *Progress.get_default_columns(), MofNCompleteColumn(), console=err, disable=not err.is_terminal
     ) as bar:
@@ -43,7 +43,7 @@ def progress(description: str, total: int, done: int = 0) -> Iterator[Callable[.
             nonlocal done
             before, done = done, done + count
             bar.advance(task, count)
-            if not err.is_terminal and 10 * done // total > 10 * before // total:
+            if logged and not err.is_terminal and 10 * done // total > 10 * before // total:
                 err.print(f"{description}: {done:,} of {total:,}")
 
         yield advance

@@ -12,6 +12,10 @@ class SVLTAError(ValueError):
     """Bad input or a missing part. The command line prints the message without a traceback."""
 
 
+class UnreadableVideo(SVLTAError):
+    """One file is bad, and work on the others can go on."""
+
+
 def first_problem(error: "ValidationError") -> str:
     """One line that says where a document broke its schema, and how."""
     problem = error.errors(include_input=False)[0]

@@ -11,7 +11,7 @@ import numpy as np
 from av.video.reformatter import VideoReformatter
 from PIL import Image, ImageOps
 
-from generation.errors import SVLTAError
+from generation.errors import UnreadableVideo
 from generation.files import atomic
 from generation.homes import FPS
 
@@ -43,7 +43,7 @@ def decode(video: str | Path | Mapping[str, Any], times: np.ndarray, size: tuple
             pictures = _decoded(source, set(stamps), needed, size)
         return np.stack([pictures[stamp] for stamp in stamps])
     except (av.FFmpegError, OSError, LookupError, TypeError, ValueError) as error:
-        raise SVLTAError(f"Cannot read the video {path}: {type(error).__name__}: {error}") from None
+        raise UnreadableVideo(f"Cannot read the video {path}: {type(error).__name__}: {error}") from None
 
 
 def _open(source: Any) -> av.container.InputContainer:

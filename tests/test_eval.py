@@ -31,7 +31,8 @@ def oracle(frames, times, duration, query, prompt):
 def looks(frames, query, duration):
     note(query, duration)
     time.sleep(float(os.environ.get("PAUSE", 0)))
-    return f"From 0 to {1 + int(hashlib.sha256(frames.tobytes()).hexdigest(), 16) % 300} seconds <img src=x onerror=alert(1)>"
+    end = 1 + int(hashlib.sha256(frames.tobytes()).hexdigest(), 16) % 300
+    return f"From 0 to {end} seconds <img src=x onerror=alert(1)>"
 
 def constant(**given):
     print("chatter")
@@ -85,8 +86,8 @@ def test_a_function_gets_the_true_frames_times_and_prompt(work, rows, corpus):
         times, prompt = asked[row["id"]]
         assert times == [index * row["duration"] / 4 for index in range(4)]
         assert (
-            prompt
-            == f"Which time period does the event '{row['query'][:-1]}' appear in the video? Please return its start time and end time."
+            prompt == f"Which time period does the event '{row['query'][:-1]}' appear in the video? "
+            "Please return its start time and end time."
         )
     protocol = result["protocol"]
     assert (protocol["data"]["corpus"], protocol["data"]["look"]) == (corpus.manifest.fingerprint, corpus.manifest.look)

@@ -72,6 +72,7 @@ def timing(fields: dict[str, Any]) -> tuple[list[tuple[float, float]], float | N
     """The windows, and the duration if the record has it, in seconds."""
     given = fields.get("duration")
     duration = None if given is None or not str(given).strip() else number(given, "duration")
+    pairs: Any
     if "start" in fields and "end" in fields:
         pairs = [(fields["start"], fields["end"])]
     elif "window" in fields:

@@ -56,7 +56,7 @@ def read_annotations(path: Path, durations: Path | None = None) -> Annotations:
 
 
 def _batch(rows: list[tuple]) -> pa.RecordBatch:
-    columns = list(zip(*rows, strict=True)) or [[]] * len(_SCHEMA)
+    columns = list(zip(*rows, strict=True)) or [()] * len(_SCHEMA)
     rows.clear()
     return pa.record_batch(columns, schema=_SCHEMA)
 

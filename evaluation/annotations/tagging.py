@@ -14,7 +14,7 @@ _WHO_AND_WHERE = re.compile(r"^the (?:Fem|M)ale\d+ | in the room\d+$")
 
 @cache
 def _our_texts() -> dict[str, Action]:
-    texts = {}
+    texts: dict[str, Action] = {}
     for action in ACTIONS.values():
         for room in ROOMS:
             texts |= {query(action, agent, room): action for agent in AGENTS}

@@ -11,7 +11,7 @@ import torch
 from evaluation.grounding.encoders import ImageEncoder, encode_sentences
 from evaluation.grounding.store import Encoding, Entry, Store, StoreRecord, one_row_a_video
 from evaluation.pretrained import hardware, library_errors, pinned
-from generation.errors import SVLTAError
+from generation.errors import SVLTAError, UnreadableVideo
 from generation.files import sole_writer
 from generation.frames import SIZE, frames
 from generation.shards import cores, run_shards
@@ -79,9 +79,7 @@ def _encode_video(encoding: Encoding, threads: int, row: dict[str, Any]) -> tupl
         pictures = frames(
             row, (np.arange(encoding.clips) + 0.5) * row["duration"] / encoding.clips, encoding.size or SIZE
         )
-    except SVLTAError as error:
-        if not row.get("video"):
-            raise
+    except UnreadableVideo as error:
         return f"{row['video_id']}: {error}"
     torch.set_num_threads(threads)
     return Entry.of(row), _encoder(encoding.encoder, encoding.encoder_revision, encoding.size is not None)(pictures)

@@ -8,7 +8,7 @@ from numbers import Real
 from typing import Literal
 
 from evaluation.vidllm.mentions import plain
-from evaluation.vidllm.spans import Scale, first_span
+from evaluation.vidllm.spans import Scale, best_span
 from generation.errors import SVLTAError
 
 UNITS = ("seconds", "percent", "frames")
@@ -19,12 +19,17 @@ Status = Literal["parsed", "clipped", "refused", "unreadable"]
 _REASONING = r"(?:think(?:ing)?|thought|reason(?:ing)?|analysis|scratchpad|reflection)"
 _OPENS = re.compile(rf"[<\[◁]{_REASONING}[>\]▷]|<\|begin_of_thought\|>|<\|channel\|>analysis")
 _CLOSES = re.compile(rf"[<\[◁]/{_REASONING}[>\]▷]|<\|end_of_thought\|>|<\|channel\|>final")
+_UNSAID = re.compile(rf'~~[^~]{{1,200}}~~|"(?:{_REASONING}|explanation|rationale)": ?"[^"]{{0,2000}}"')
 _TAGGED = re.compile(r"<(?:final_)?answer>|<\|begin_of_(?:box|solution)\|>|\\boxed\{")
 _TAG_ENDS = re.compile(r"</(?:final_)?answer>|<\|end_of_(?:box|solution)\|>")
 _CONCLUDES = (
-    re.compile(r"\bfinal answer|\banswer[\"']?(?: is\b| ?:)"),
     re.compile(
-        r"\b(?:therefore|thus|hence|in (?:summary|conclusion|short)|to summari[sz]e|correction|i mean"
+        r"\bfinal answer|\bi(?:'ll| will| would) (?:go with|say)|\b(?:query|question) (?:asks|is) about"
+        r"|\banswer[\"']?(?: is\b| ?:)"
+    ),
+    re.compile(
+        r"\b(?:therefore|thus|hence|in (?:summary|conclusion|short)|to summari[sz]e|correction"
+        r"|on closer (?:inspection|look)|let me correct|scratch that|i meant?"
         r"|on second thought)\b|(?:[.!?]\s|\n)(?:so|actually|wait|overall)\b"
     ),
 )
@@ -57,7 +62,7 @@ def parse_answer(text: str, duration: float, unit: str = "seconds", n_frames: in
         return Reading(None, "unreadable")
     answer = _without_reasoning(plain(text))
     for passage in _passages(answer):
-        if span := first_span(passage, Scale(float(duration), unit, n_frames)):
+        if span := best_span(passage, Scale(float(duration), unit, n_frames)):
             return within(*span, float(duration))
         if _REFUSES.search(passage):
             return Reading(None, "refused")
@@ -74,6 +79,7 @@ def within(start: float, end: float, duration: float) -> Reading:
 
 
 def _without_reasoning(text: str) -> str:
+    text = _UNSAID.sub("", text)
     *earlier, rest = _CLOSES.split(text)
     # A chat template may open the block itself, so text before a closing tag with no opening one is reasoning too.
     kept = [parts[0] for parts in (_OPENS.split(part, maxsplit=1) for part in earlier) if len(parts) > 1]

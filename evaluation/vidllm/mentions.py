@@ -30,7 +30,7 @@ _HOURS = r"(?:hours?|hrs?|h)(?![a-z])"
 _AND = r",? ?(?:and )?"
 _TIME = re.compile(
     rf"""
-    (?P<before>\b(?:frames?|images?|seconds?|minutes?)[ _]?(?:index|number|no\.|\#)?[ ]?)?
+    (?P<before>\b(?:frames?|images?|seconds?|minutes?)[ _-]?(?:index|number|no\.|\#)?[ ]?)?
     (?:(?<![a-z\d_.])|(?<=[a-z]\.)|(?<=\.\.)|(?<=frame)|(?<=frame_))
     (?:
         (?P<clock>\d{{1,3}}(?::\d\d){{2}}(?:[.,:]\d{{1,6}})?|\d{{1,3}}:\d\d(?:\.\d{{1,6}}|,\d{{3}}(?![\d:]))?)
@@ -48,7 +48,8 @@ _TIME = re.compile(
 _UNITS = {"mil": "ms", "ms": "ms", "min": "minutes", "%": "percent", "per": "percent", "fra": "frames", "ima": "frames"}
 
 _NAMED = re.compile(
-    r"(?:\b(?:(?:fe)?male|room|scene|person|agent|step|option|clip|video|segment|event|action|part|shot|camera|item"
+    r"(?:\b(?:(?:fe)?male|rooms?|rooms \d and|scene|person|agent|step|option|clip|video|segment|event|action|part"
+    r"|shot|camera|item"
     r"|occurrence|instance) #?"
     r"|(?:confidence|score|probability|fps|\bid|_id|qid|rank|count|resolution)(?: of| is)?[\"']?[ :=]{1,3}[\"']?|/"
     r"|\d x )$"
@@ -65,6 +66,7 @@ _DECIMAL_COMMAS = re.compile(
     r"|(?<=[\s-])(\d{1,5}),(\d{1,2})(?= ?(?:s\b|sec))"
 )
 _THOUSANDS = re.compile(r"(?<![\d.,\[(:])(\d{1,3}),(\d{3})(?=(?:\.\d{1,6})? ?(?:ms|milli|s\b|sec|to\b|and\b|-))")
+_UNIT_IN_KEY = re.compile(r"(?:start|end|time)[_ (]{0,2}(ms|millis|frame|percent)[a-z_]{0,8}\)?[\"']? ?[:=] ?[\"']?$")
 _MINUS = re.compile(r"(?:^|[\[(:=,] ?|\b(?:from|between|at|to) )-$")
 
 
@@ -83,6 +85,8 @@ def plain(text: str) -> str:
     text = re.sub(r"\\(?:text|mathrm)\{|[*`$]|\\[ ,()\[\]]|(?<=[a-z\d])\\(?=_)|__", "", text).replace("\\n", "\n")
     text = re.sub(r"[\u2010-\u2015\u2212]", "-", text).replace("\u2019", "'")
     text = re.sub(r"[^\S\n]+", " ", text)
+    text = re.sub(r"(?:(?<=\bfrom)|(?<=\dto)|(?<=\dand))(?=\d)|(?<=\d)(?=(?:to|and)\d)", " ", text)
+    text = re.sub(r'"minutes": ?(\d{1,4}), ?"seconds": ?([\d.]{1,8})', r"\1 min \2 s", text)
     text = _LIST_MARK.sub("", text)
     text = re.sub(r"\b(?:a|one) minute and a half\b", "90 seconds", text).replace("half a minute", "30 seconds")
     text = _SPELLED.sub(_in_digits, re.sub(r"\ba (?=minute\b)", "1 ", text))
@@ -105,6 +109,8 @@ def mentions(text: str) -> Iterator[Mention]:
         value, unit = _value(match)
         if _COUNTED.match(text, match.end()) or (unit in (None, "percent") and _NAMED.search(before)):
             continue
+        if not unit and (key := _UNIT_IN_KEY.search(before)):
+            unit = _UNITS[key[1][:3]]
         if _MINUS.search(before) and not match["before"]:
             value = -value
         yield Mention(value, unit, match.start(), match.end())

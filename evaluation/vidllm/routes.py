@@ -1,6 +1,7 @@
 """From the options of `svlta eval` to a model, by one of the three routes."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
@@ -18,6 +19,7 @@ class Choice:
     """Which model, and how to reach it."""
 
     model: str
+    features: Path | None = None
     revision: str | None = None
     trust_remote_code: bool = False
     batch: int | None = None
@@ -31,15 +33,19 @@ class Choice:
     def route(self) -> str:
         if self.model == "blind":
             return "blind"
+        if self.features:
+            return "grounding"
         if self.model.startswith("openai:"):
             return "openai"
         return "function" if ".py:" in self.model or self.model.endswith(".py") else "transformers"
 
 
 # Giving one of these to another route is a mistake, and ignoring it could hide a wrong protocol.
-_OWNERS = {
-    **dict.fromkeys(("revision", "trust_remote_code", "batch"), "transformers"),
-    **dict.fromkeys(("base_url", "key_env", "concurrency", "retries", "request"), "openai"),
+_OWNERS: dict[str, tuple[str, ...]] = {
+    **dict.fromkeys(("trust_remote_code", "batch"), ("transformers",)),
+    "revision": ("transformers", "grounding"),
+    "features": ("grounding",),
+    **dict.fromkeys(("base_url", "key_env", "concurrency", "retries", "request"), ("openai",)),
 }
 
 
@@ -64,8 +70,10 @@ def resolve(preset: str | None, options: dict[str, Any]) -> tuple[Choice, Asking
         )
     choice = Choice(**{key: value for key, value in merged.items() if key not in Asking.model_fields})
     for key in options:
-        if _OWNERS.get(key, choice.route) != choice.route:
-            raise SVLTAError(f"--{key.replace('_', '-')} is for {_OWNERS[key]} models, and {choice.model} is not one.")
+        if choice.route not in _OWNERS.get(key, [choice.route]):
+            raise SVLTAError(
+                f"--{key.replace('_', '-')} is for {_OWNERS[key][0]} models, and {choice.model} is not one."
+            )
     try:
         return choice, Asking(**{key: value for key, value in merged.items() if key in Asking.model_fields})
     except ValidationError as error:
@@ -83,6 +91,8 @@ def load(choice: Choice, asking: Asking, durations: tuple[float, float]) -> Mode
         from evaluation.vidllm.hosted import HostedModel
 
         return HostedModel(choice, asking)
+    if (Path(choice.model) / "log.jsonl").is_file():
+        raise SVLTAError(f"{choice.model} is a grounding model. Give it its features with --features.")
     for module in ("torch", "transformers"):
         require(module, "models")
     from evaluation.vidllm.local import LocalModel

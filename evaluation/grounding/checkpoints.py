@@ -1,0 +1,126 @@
+"""A trained model's folder: its record, its best weights, and what training needs to resume."""
+
+import json
+from pathlib import Path
+from typing import Any, Literal
+
+import torch
+from pydantic import BaseModel
+from safetensors import safe_open
+from safetensors.torch import load_file, save
+
+from evaluation.grounding.models import MODELS
+from evaluation.grounding.models.blocks import Grounder, Shapes
+from evaluation.grounding.store import Encoding
+from evaluation.pretrained import library_errors
+from generation.corpus import check_choice
+from generation.errors import SVLTAError
+from generation.files import atomic, read_record
+
+FORMAT = 1
+RECORD, WEIGHTS, LOG, CARD = "config.json", "model.safetensors", "log.jsonl", "README.md"
+_RESUME = "resume.safetensors"
+_PUBLISHED = [RECORD, WEIGHTS, LOG, CARD]
+
+
+class Training(BaseModel):
+    rate: float
+    batch: int
+    epochs: int
+    clip: float | None = None
+    decay: float = 0.0
+    schedule: Literal["constant", "linear", "cosine", "step"] = "constant"
+    step: int = 1
+
+
+class ModelRecord(BaseModel):
+    """Everything that decides the weights. Training resumes only under the same."""
+
+    format: int = FORMAT
+    model: str
+    size: str
+    network: dict[str, int | float]
+    training: Training
+    seed: int
+    processes: int
+    encoding: Encoding
+    text_width: int
+    trained_on: dict[str, Any]
+
+    def build(self) -> Grounder:
+        check_choice("model", self.model, MODELS)
+        return MODELS[self.model](Shapes(self.encoding.clips, self.encoding.width, self.text_width), **self.network)
+
+
+def _write(path: Path, tensors: dict[str, torch.Tensor], notes: dict[str, str] | None = None) -> None:
+    with atomic(path) as scratch:
+        # Cloned, because on a GPU an LSTM's weights share one block of memory.
+        scratch.write_bytes(
+            save({name: tensor.detach().cpu().contiguous().clone() for name, tensor in tensors.items()}, notes)
+        )
+
+
+def save_weights(folder: Path, model: Grounder) -> None:
+    _write(folder / WEIGHTS, model.state_dict())
+
+
+def save_progress(folder: Path, model: Grounder, optimiser: torch.optim.Optimizer, log: list[dict[str, Any]]) -> None:
+    """One file, so that the weights, the optimiser and the log can never be of different epochs."""
+    moments = {
+        f"optimiser.{index}.{name}": value
+        for index, state in optimiser.state_dict()["state"].items()
+        for name, value in state.items()
+    }
+    _write(folder / _RESUME, model.state_dict() | moments, {"log": json.dumps(log)})
+
+
+def has_progress(folder: Path) -> bool:
+    return (folder / _RESUME).exists()
+
+
+def load_progress(folder: Path, model: Grounder, optimiser: torch.optim.Optimizer) -> list[dict[str, Any]]:
+    """Put both back as they were after the last whole epoch, and give the log so far."""
+    if not has_progress(folder):
+        return []
+    with library_errors(f"Cannot resume from {folder / _RESUME}"), safe_open(folder / _RESUME, "pt") as file:
+        state: dict[int, dict[str, torch.Tensor]] = {}
+        for key in file.keys():  # noqa: SIM118
+            if key.startswith("optimiser."):
+                _, index, name = key.split(".")
+                state.setdefault(int(index), {})[name] = file.get_tensor(key)
+        model.load_state_dict({key: file.get_tensor(key) for key in model.state_dict()})
+        optimiser.load_state_dict(optimiser.state_dict() | {"state": state})
+        return json.loads(file.metadata()["log"])
+
+
+def locate(name: str, revision: str | None = None) -> Path:
+    """The folder of a trained model: local, or fetched from the Hub."""
+    from huggingface_hub import snapshot_download
+
+    with library_errors(f"{name} is not a folder, and the Hub does not give it"):
+        folder = (
+            Path(name)
+            if Path(name).is_dir()
+            else Path(snapshot_download(name, revision=revision, allow_patterns=_PUBLISHED))
+        )
+    if not (folder / RECORD).is_file() or not (folder / WEIGHTS).is_file():
+        raise SVLTAError(f"{name} is not a model that `svlta train` wrote: it lacks {RECORD} or {WEIGHTS}.")
+    return folder
+
+
+def load(folder: Path) -> tuple[ModelRecord, Grounder]:
+    record = read_record(folder / RECORD, ModelRecord, FORMAT)
+    with library_errors(f"Cannot load {folder / WEIGHTS}"):
+        model = record.build()
+        model.load_state_dict(load_file(folder / WEIGHTS))
+    return record, model
+
+
+def push(folder: Path, repo: str) -> str:
+    """Upload in one commit. A new repository is private."""
+    from huggingface_hub import HfApi
+
+    with library_errors(f"Cannot upload to {repo} (the model is safe in {folder})"):
+        address = HfApi().create_repo(repo, private=True, exist_ok=True)
+        HfApi().upload_folder(repo_id=address.repo_id, folder_path=folder, allow_patterns=_PUBLISHED)
+    return str(address)

@@ -1,0 +1,65 @@
+"""Rows as batches: every video is one look-up in the store, and every distinct sentence is encoded once."""
+
+import numpy as np
+import pyarrow as pa
+import torch
+from torch.nn.utils.rnn import pad_sequence
+
+from evaluation.grounding.encoders import encode_sentences
+from evaluation.grounding.models.blocks import Batch, Grounder
+from evaluation.grounding.store import Store
+from generation.recipe import recipe_of
+from generation.rows import classes, spans
+
+_PREDICTED_AT_ONCE = 128
+
+
+class Examples:
+    def __init__(self, rows: pa.Table, store: Store, column: str = "query") -> None:
+        self.rows, self.slots, self.features = rows, store.slots(rows), store.array()
+        sentences, self._sentence = classes(rows, column)
+        self._words = encode_sentences(
+            store.record.encoding.text_encoder, store.record.encoding.text_revision, sentences
+        )
+        self.text_width = self._words[0].shape[1]
+        start, end, self.durations = spans(rows)
+        self.fractions = np.column_stack([start, end]) / self.durations[:, None]
+        self._shown: dict[int, int] = {}
+        self._asked: list[int] = []
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def note_actions(self) -> None:
+        """With 96 actions, another video often shows the same one, and is then no negative. Sets are kept as bits."""
+        names, asked = classes(self.rows, "action")
+        bits = {name: 1 << index for index, name in enumerate(names)}
+        self._asked = [1 << index for index in asked.tolist()]
+        for slot, first in zip(*np.unique(self.slots, return_index=True), strict=True):
+            recipe = recipe_of({"recipe": self.rows["recipe"][first].as_py()})
+            self._shown[slot] = sum({bits.get(step.action, 0) for step in recipe.steps})
+
+    def batch(self, indices: np.ndarray, device: torch.device | str) -> Batch:
+        slots, words = self.slots[indices], [self._words[sentence] for sentence in self._sentence[indices]]
+        lengths = torch.tensor([len(own) for own in words])
+        pairs = zip(indices, np.roll(slots, -1), strict=True)
+        foreign = [bool(self._asked) and not self._asked[index] & self._shown[other] for index, other in pairs]
+        return Batch(
+            torch.from_numpy(self.features[slots]).to(device).float(),
+            pad_sequence(words, batch_first=True).to(device).float(),
+            (torch.arange(lengths.max()) < lengths[:, None]).to(device),
+            torch.from_numpy(self.fractions[indices]).float().to(device),
+            torch.tensor(foreign, device=device),
+        )
+
+    @torch.inference_mode()
+    def predict(self, model: Grounder, indices: np.ndarray | None = None) -> np.ndarray:
+        """Spans, in fractions of each video."""
+        indices = np.arange(len(self)) if indices is None else indices
+        parts = (indices[first : first + _PREDICTED_AT_ONCE] for first in range(0, len(indices), _PREDICTED_AT_ONCE))
+        return (
+            torch.cat([model.eval().spans(self.batch(part, model.centre.device)) for part in parts])
+            .double()
+            .cpu()
+            .numpy()
+        )

@@ -1,0 +1,193 @@
+"""The one trainer."""
+
+import json
+import math
+import time
+from collections import Counter
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import torch
+from accelerate import Accelerator
+
+from evaluation.grounding import checkpoints
+from evaluation.grounding.checkpoints import ModelRecord, Training
+from evaluation.grounding.examples import Examples
+from evaluation.grounding.models import MODELS
+from evaluation.grounding.models.blocks import Grounder
+from evaluation.grounding.store import Store, require_same
+from evaluation.metrics import iou
+from evaluation.pages import templates
+from evaluation.pretrained import hardware
+from evaluation.team import Team
+from generation.console import err, progress
+from generation.corpus import Corpus, check_choice, fingerprint
+from generation.errors import SVLTAError
+from generation.files import data_file, read_record, sole_writer, write_text
+
+SIZES = data_file(__file__, "models")
+_SAMPLED_VIDEOS = 500  # for the features' mean and spread
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """What a model learns from. The test rows are not here, so nothing can be selected on them."""
+
+    train: pa.Table
+    validation: pa.Table
+    about: dict[str, Any]
+
+    @classmethod
+    def of(cls, corpus: Corpus, config: str) -> "Lesson":
+        return cls(
+            corpus.rows(config, "train"),
+            corpus.rows(config, "validation"),
+            {"corpus": corpus.manifest.fingerprint, "config": config},
+        )
+
+
+def train(
+    name: str, size: str | None, seed: int, epochs: int | None, lesson: Lesson, store: Store, out: Path
+) -> dict[str, Any] | None:
+    """Train, or resume. The leading process gives the log line of the epoch that was kept."""
+    check_choice("model", name, MODELS)
+    on_cpu = hardware()[0] == "cpu"
+    size = size or ("small" if on_cpu else "published")
+    check_choice("size", size, SIZES[name])
+    team = Team()
+    # Without bfloat16 there is no mixed precision: float16 would need a loss scale to be resumed too.
+    accelerator = Accelerator(cpu=on_cpu, mixed_precision="bf16" if hardware()[1] == torch.bfloat16 else "no")
+    examples, validation = Examples(lesson.train, store), Examples(lesson.validation, store)
+    examples.note_actions()
+    record = ModelRecord(
+        model=name,
+        size=size,
+        network=SIZES[name][size]["network"],
+        training=SIZES[name][size]["training"] | ({"epochs": epochs} if epochs else {}),
+        seed=seed,
+        processes=team.size,
+        encoding=store.record.encoding,
+        text_width=examples.text_width,
+        trained_on=lesson.about | {"rows": fingerprint(lesson.train, lesson.validation), "look": store.record.look},
+    )
+    with ExitStack() as stack:
+        team.each(lambda: _claim(stack, out, record) if team.leads else None)
+        model, optimiser = fresh_model(record, examples, accelerator.device)
+        log = checkpoints.load_progress(out, model, optimiser)
+        wrapped, optimiser = accelerator.prepare(model, optimiser)
+        for epoch in range(len(log), record.training.epochs):
+            line = run_epoch(wrapped, optimiser, accelerator, examples, record, epoch)
+            line["validation_mIoU"] = float(100 * iou(*validation.predict(model).T, *validation.fractions.T).mean())
+            log.append(line)
+            team.each(lambda: _save(out, model, optimiser, log) if team.leads else None)
+        if team.leads:
+            write_text(out / checkpoints.LOG, "".join(json.dumps(line) + "\n" for line in log))
+            card = (
+                templates(Path(__file__).parent.parent)
+                .get_template("model_card.md")
+                .render(record=record, best=_best(log))
+            )
+            write_text(out / checkpoints.CARD, card)
+    return _best(log) if team.leads else None
+
+
+def _claim(stack: ExitStack, out: Path, record: ModelRecord) -> None:
+    known = (out / checkpoints.RECORD).exists()
+    if not known and out.is_dir() and any(not path.name.startswith(".") for path in out.iterdir()):
+        raise SVLTAError(f"{out} holds files that `svlta train` did not write. Choose another --out.")
+    stack.enter_context(sole_writer(out))
+    if known:
+        earlier = read_record(out / checkpoints.RECORD, ModelRecord, checkpoints.FORMAT)
+        if checkpoints.has_progress(out) or (out / checkpoints.WEIGHTS).exists():
+            require_same(earlier, record, f"{out} holds a model trained otherwise, so choose another --out")
+    write_text(out / checkpoints.RECORD, record.model_dump_json(indent=2) + "\n")
+
+
+def fresh_model(
+    record: ModelRecord, examples: Examples, device: torch.device | str
+) -> tuple[Grounder, torch.optim.Optimizer]:
+    torch.manual_seed(record.seed)
+    model = record.build()
+    slots = examples.slots[:: 1 + len(examples) // _SAMPLED_VIDEOS]
+    sample = torch.from_numpy(examples.features[slots, :: 1 + record.encoding.clips // 8]).flatten(0, 1).float()
+    # The floor keeps a feature that hardly varies here from dominating on other videos.
+    model.centre, model.spread = sample.mean(0), sample.std(0) + 0.1 * sample.std(0).mean() + 1e-6
+    matrices, others = (
+        [value for value in model.to(device).parameters() if (value.dim() > 1) == kind] for kind in (True, False)
+    )
+    groups = [{"params": matrices, "weight_decay": record.training.decay}, {"params": others, "weight_decay": 0.0}]
+    return model, torch.optim.AdamW(groups, record.training.rate, fused=True)
+
+
+def rate_at(training: Training, epochs_done: float) -> float:
+    done = epochs_done / training.epochs
+    shares = {
+        "constant": 1.0,
+        "linear": 1 - done,
+        "cosine": min(0.05 + 20 * done, 1) * (1 + math.cos(math.pi * done)) / 2,
+        "step": 0.1 ** (epochs_done // training.step),
+    }
+    return training.rate * shares[training.schedule]
+
+
+def run_epoch(
+    model: Any, optimiser: Any, accelerator: Accelerator, examples: Examples, record: ModelRecord, epoch: int
+) -> dict[str, Any]:
+    """Everything random in an epoch follows from the seed and its number, so a resumed run is the same run."""
+    training, rank, processes = record.training, accelerator.process_index, accelerator.num_processes
+    order = np.random.default_rng([record.seed, epoch]).permutation(len(examples))
+    torch.manual_seed(int(np.random.default_rng([record.seed, epoch, rank]).integers(2**62)))
+    batches = np.array_split(order, max(len(order) // (training.batch * processes), 1))
+    totals: dict[str, Any] = Counter()
+    began, fetching = time.perf_counter(), 0.0
+    model.train()
+    with progress(f"{record.model}, epoch {epoch + 1} of {training.epochs}", len(batches), logged=False) as advance:
+        for step, indices in enumerate(batches):
+            before = time.perf_counter()
+            batch = examples.batch(indices[rank::processes], accelerator.device)
+            fetching += time.perf_counter() - before
+            terms = model(batch)
+            accelerator.backward(sum(terms.values()))
+            if training.clip:
+                accelerator.clip_grad_norm_(model.parameters(), training.clip)
+            for group in optimiser.param_groups:
+                group["lr"] = rate_at(training, epoch + step / len(batches))
+            optimiser.step()
+            optimiser.zero_grad()
+            # The sums stay on the device until the epoch ends.
+            totals.update({name: term.detach() for name, term in terms.items()})
+            advance()
+    losses = {name: float(accelerator.reduce(total, "mean")) / len(batches) for name, total in totals.items()}
+    if not all(map(math.isfinite, losses.values())) or not all(value.isfinite().all() for value in model.parameters()):
+        raise SVLTAError(
+            f"The loss of {record.model} was not finite in epoch {epoch + 1}. The last good checkpoint stays. Check "
+            "the features."
+        )
+    seconds = time.perf_counter() - began
+    return {
+        "epoch": epoch + 1,
+        "losses": losses,
+        "seconds": round(seconds, 2),
+        "data_share": round(fetching / seconds, 3),
+    }
+
+
+def _best(log: list[dict[str, Any]]) -> dict[str, Any]:
+    return max(log, key=lambda line: line["validation_mIoU"])
+
+
+def _save(out: Path, model: Grounder, optimiser: torch.optim.Optimizer, log: list[dict[str, Any]]) -> None:
+    # The weights go first: if the rest is then lost, the epoch is run again and gives the same ones.
+    if _best(log) is log[-1]:
+        checkpoints.save_weights(out, model)
+    checkpoints.save_progress(out, model, optimiser, log)
+    write_text(out / checkpoints.LOG, "".join(json.dumps(line) + "\n" for line in log))
+    line = log[-1]
+    err.print(
+        f"Epoch {line['epoch']}: loss {sum(line['losses'].values()):.3f}, validation mIoU "
+        f"{line['validation_mIoU']:.1f}, {line['seconds']:.0f} s"
+    )
