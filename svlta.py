@@ -54,26 +54,14 @@ def _claim_packages(as_command: bool) -> None:
 
 def main() -> None:
     from dataset_card.commands import generate, show
-    from evaluation.commands import audit, compare, evaluate, score
+    from evaluation.audit.commands import audit, debias, export
+    from evaluation.commands import compare, evaluate, score
     from evaluation.grounding.commands import adapt, features, shift, train
     from generation.commands import render
     from generation.console import run_commands
 
-    run_commands(
-        {
-            "generate": generate,
-            "show": show,
-            "render": render,
-            "score": score,
-            "eval": evaluate,
-            "compare": compare,
-            "audit": audit,
-            "features": features,
-            "train": train,
-            "shift": shift,
-            "adapt": adapt,
-        }
-    )
+    commands = (generate, show, render, evaluate, score, compare, features, train, shift, adapt, audit, debias, export)
+    run_commands({command.__name__.replace("evaluate", "eval"): command for command in commands})
 
 
 _claim_packages(as_command=__name__ == "__main__" or Path(sys.argv[0]).stem == "svlta")

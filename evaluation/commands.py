@@ -1,4 +1,4 @@
-"""`svlta score`, `eval`, `compare` and `audit`."""
+"""`svlta score`, `eval` and `compare`."""
 
 import json
 from collections.abc import Callable
@@ -133,26 +133,3 @@ def compare(
         print(json.dumps(found))
     else:
         comparison.print_comparison(found)
-
-
-def audit(
-    path: Annotated[str, typer.Argument(help="A corpus: a folder or a Hub id.")],
-    out: Annotated[Path | None, typer.Option(help="A folder for a page with the plots.")] = None,
-    sample: Annotated[int, typer.Option(min=0, help="Videos to draw, in search of shortcuts in the pictures.")] = 10,
-    as_json: console.AsJson = False,
-) -> None:
-    """Measure how guessable a dataset is: its temporal bias, blind baselines, leaks and shortcuts.
-
-    Example: `svlta audit svlta --out audit`
-    """
-    from evaluation.audit.corpus import audit_corpus
-    from evaluation.audit.report import print_audit, write_audit
-    from generation.corpus import Corpus
-
-    findings, rows = audit_corpus(Corpus.open(path), sample)
-    if as_json:
-        print(json.dumps(findings))
-    else:
-        print_audit(findings)
-    if out:
-        console.err.print(f"Open {write_audit(findings, rows, path, out)} in a browser.")

@@ -9,6 +9,7 @@ import pytest
 from hypothesis import settings
 
 from generation.corpus import Corpus
+from generation.export import render
 
 ROOT = Path(__file__).resolve().parent.parent
 SHARED = ROOT.parent / "shared" / "data"
@@ -89,3 +90,17 @@ def free_port():
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         return probe.getsockname()[1]
+
+
+@pytest.fixture
+def filmed(work, rows):
+    """Also three MP4 files with their annotations, laid out as Charades-STA is when downloaded."""
+    chosen = sorted({row["video_id"]: row for row in rows}.values(), key=lambda row: row["duration"])[:3]
+    render({row["video_id"]: row["recipe"] for row in chosen}, work / "videos/Charades_v1_480", (64, 48), workers=1)
+    (work / "test.txt").write_text(
+        "".join(f"{row['video_id']} {row['start']} {row['end']}##person {row['action']}.\n" for row in chosen)
+    )
+    (work / "lengths.csv").write_text(
+        "id,scene,length\n" + "".join(f"{row['video_id']},Kitchen,{row['duration']}\n" for row in chosen)
+    )
+    return work

@@ -12,7 +12,9 @@ import svlta
 @needs_shared
 def test_every_published_case():
     cases = [json.loads(line) for line in (SHARED / "answers.jsonl").read_text().splitlines()]
-    read = [svlta.parse_answer(case["text"], case["duration"], case["unit"], case.get("n_frames")).span for case in cases]
+    read = [
+        svlta.parse_answer(case["text"], case["duration"], case["unit"], case.get("n_frames")).span for case in cases
+    ]
     assert read == [case["span"] and pytest.approx(tuple(case["span"])) for case in cases] and len(cases) == 65
 
 
@@ -55,27 +57,62 @@ def test_the_status_says_why():
     assert [svlta.parse_answer(text, 60).status for text in texts] == ["parsed", "clipped", "refused", "unreadable"]
 
 
-FORMS = ["{} - {} seconds", "From {}s to {}s.", "[{}, {}]", '{{"start": {}, "end": {}}}', "<answer>{} to {}</answer>", "It starts at {} and ends at {}."]
+FORMS = [
+    "{} - {} seconds",
+    "From {}s to {}s.",
+    "[{}, {}]",
+    '{{"start": {}, "end": {}}}',
+    "<answer>{} to {}</answer>",
+    "It starts at {} and ends at {}.",
+]
 NOISE = ["", "Male10 is in room3. ", "<think>Perhaps 1 to 2 seconds.</think>", "I looked at 32 frames.\n"]
 
 
-@given(st.sampled_from(FORMS), st.sampled_from(NOISE), st.lists(st.integers(0, 6000), min_size=2, max_size=2, unique=True))
+@given(
+    st.sampled_from(FORMS), st.sampled_from(NOISE), st.lists(st.integers(0, 6000), min_size=2, max_size=2, unique=True)
+)
 def test_any_two_times_are_read_back_in_order(form, noise, tenths):
     times = [value / 10 for value in tenths]
     assert svlta.parse_answer(noise + form.format(*times), 600).span == tuple(sorted(times))
 
 
-PIECES = ["1", "23.5", ":", "-", " to ", " and ", "from ", "start", "end", " s", " minutes", "%", "frame ", "[", "]", ",", "\n", "<think>", " lasts ", " "]
+PIECES = [
+    "1",
+    "23.5",
+    ":",
+    "-",
+    " to ",
+    " and ",
+    "from ",
+    "start",
+    "end",
+    " s",
+    " minutes",
+    "%",
+    "frame ",
+    "[",
+    "]",
+    ",",
+    "\n",
+    "<think>",
+    " lasts ",
+    " ",
+]
 
 
-@given(st.text() | st.lists(st.sampled_from(PIECES), max_size=14).map("".join), st.sampled_from(["seconds", "percent", "frames"]))
+@given(
+    st.text() | st.lists(st.sampled_from(PIECES), max_size=14).map("".join),
+    st.sampled_from(["seconds", "percent", "frames"]),
+)
 def test_any_text_gives_a_span_inside_the_video_or_none(text, unit):
     reading = svlta.parse_answer(text, 50, unit, 8)
     assert (reading.span is not None) == (reading.status in ("parsed", "clipped"))
     assert reading.span is None or 0 <= reading.span[0] < reading.span[1] <= 50
 
 
-@pytest.mark.parametrize("piece", ["1", "1 ", "1:", " ", "<think>", "not 1 to 2 s ", "start 1 ", "(1", "~~", "one ", "1,"])
+@pytest.mark.parametrize(
+    "piece", ["1", "1 ", "1:", " ", "<think>", "not 1 to 2 s ", "start 1 ", "(1", "~~", "one ", "1,"]
+)
 def test_long_hostile_text_does_not_hang(piece):
     """Quadratic work would take hours here."""
     start = time.process_time()

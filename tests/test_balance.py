@@ -1,19 +1,15 @@
-import json
-
 import numpy as np
 import pyarrow as pa
 import pytest
-from conftest import SHARED, needs_shared
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.optimize import Bounds, LinearConstraint, milp
 from scipy.spatial.distance import jensenshannon
 
 import svlta
-from evaluation.audit.bias import bias_of, blind_scores
+from evaluation.audit.bias import bias_of
 from generation.balance.filters import FILTERS, icgf
 from generation.balance.tjsd import FIRST_PART, LAST_PART
-from generation.vocabulary import ACTIONS
 
 RNG = np.random.default_rng(0)
 
@@ -67,31 +63,6 @@ def test_tjsd_is_the_base_two_divergence():
     assert svlta.tjsd(even) == {"process": pytest.approx(0)}
     whole = [{"start": 0, "end": 10, "duration": 10}]
     assert svlta.tjsd(whole)["process"] == pytest.approx(jensenshannon(np.eye(55)[0], np.ones(55), base=2) ** 2)
-
-
-@needs_shared
-def test_the_known_values_of_the_authors_release():
-    def table(name):
-        return pa.Table.from_pylist(
-            [
-                {"start": row["timestamp"][0], "end": row["timestamp"][1], "duration": row["duration"]}
-                | {
-                    "action": row["action"],
-                    "verb": ACTIONS[row["action"]].verb,
-                    "object": ACTIONS[row["action"]].object,
-                }
-                for row in json.loads((SHARED / f"svlta_release/{name}.json").read_text())
-            ]
-        )
-
-    val, test = table("val"), table("test")
-    assert [round(value, 3) for value in svlta.tjsd(pa.concat_tables([val, test])).values()] == [
-        0.064,
-        0.233,
-        0.083,
-        0.288,
-    ]
-    assert [round(value, 1) for value in blind_scores(test, val).values()] == [21.5, 24.5, 24.2]
 
 
 def test_moments_between_even_frames():

@@ -159,10 +159,13 @@ def test_the_report_shows_frames_and_keeps_markup_as_text(work, page):
 
 
 def test_comparing_is_paired_and_names_what_differs(work):
-    assert "It beats the best blind baseline" in run("svlta", "eval", *words("oracle", "oracle"), cwd=work).stdout
-    evaluate(work, "looks", "looks", limit=30)
+    assert (
+        "It beats the best blind baseline"
+        in run("svlta", "eval", *words("oracle", "oracle", limit=40), cwd=work).stdout
+    )
+    evaluate(work, "looks", "looks", limit=45)
     found = json.loads(run("svlta", "compare", "oracle", "looks", "--json", cwd=work).stdout)
-    assert found["n"] == 24 and found["p"]["mIoU"] < 0.01 and found["ci"]["mIoU"][0] > 50
+    assert found["n"] == 40 and found["p"]["mIoU"] < 0.01 and found["ci"]["mIoU"][0] > 50
     assert "model.name" in found["protocols_differ_in"]
     assert "Neither is clearly better: +0.0" in run("svlta", "compare", "looks", "looks", cwd=work).stdout
     run("svlta", "eval", "--model", "blind", "--config", "needle", "--out", "needle", cwd=work)
@@ -173,7 +176,7 @@ def test_comparing_is_paired_and_names_what_differs(work):
 @pytest.mark.parametrize(
     ("given", "cause"),
     [
-        (words("broken"), "at line 29: ZeroDivisionError"),
+        (words("broken"), "at line 30: ZeroDivisionError"),
         (words("vague"), "text or a pair of seconds"),
         (words("absent"), "no function 'absent'"),
         (words("looks", "run", "--prompt", "When?"), "must contain {query}"),

@@ -39,6 +39,7 @@ _PLURAL = re.compile(r" (?!(?:is|was|as|his|this|shows|contains|covers|seems|app
 # "Is it 5 to 12? No, he is only standing."
 _DISMISSED = re.compile(r"[a-z ]{0,12}(?:\?\s\w|[.,!]{1,3} (?:no|nope|wait)\b[,.])")
 ABSENT = re.compile(
+    r"\"\w{1,12}\": ?(?:false|null)|\bis not in the|"
     r"\bthere is no (?!doubt|audio|sound|time)|\bno (?:moment|point|scene|sign|such|instance|evidence)\b|\bnot enough\b"
     r"|(?:\bnot|n't|\bcannot|\bunable to) (?:\w{1,12} )?(?:appear|happen|occur|take place|find|locate|see\b|shown"
     r"|present)|\bnever\b"
@@ -47,13 +48,15 @@ _STILL = re.compile(r"\b(?:but|however|instead|rather|guess|estimate|likely|prob
 _THE_EVENT = re.compile(
     r"\b(?:(?:the|this|that|queried|requested|described|target|actual|specific) (?:\w{1,12} )?(?:event|action|moment"
     r"|activity|segment|interval|period)"
-    r"|you asked|in question|occur|happen|takes? place|time ?(?:range|period|span|frame|stamps?)|relevant|\"(?:time"
+    r"|you asked|in question|occur|happen|it appears|takes? place|time ?(?:range|period|span|frame|stamps?)|relevant"
+    r"|\"(?:time"
     r"|span|range|window)s?\")"
 )
+_THIS_ONE = re.compile(r"match(?:es|ing) the|(?<!not )the (?:queried|requested|target) ")
 _AN_ASIDE = re.compile(
     rf"\b(?:{VIDEO} (?:opens|starts|begins|ends|closes)|most of the {VIDEO}|before (?:that|this|then)|after (?:that"
     r"|this)|afterwards?|earlier|later|previously"
-    r"|initially|at first|i thought|might seem|again|also|second time|merely|only (?:walk|stand|sit))\b"
+    r"|although|initially|at first|i thought|might seem|again|also|second time|merely|only (?:walk|stand|sit))\b"
 )
 
 
@@ -71,7 +74,8 @@ def rank(text: str, first: Mention, last: Mention, labelled: bool, absent: bool)
     """How plainly a span is given as the answer, or None if it is not. `absent`: the text denies the event."""
     lead = before(text, first)
     sentence, clause = re.split(r"[.!?]\s|\n\n", lead)[-1], _CLAUSE.split(lead)[-1]
-    bare, named = not (first.unit or last.unit), bool(_THE_EVENT.search(clause))
+    sequel = _CLAUSE.split(text[last.last : last.last + 100])[0]
+    bare, named = not (first.unit or last.unit), bool(_THE_EVENT.search(clause) or _THIS_ONE.search(sequel))
     if denied(text, first, last) or _DISMISSED.match(text, last.last) or (not labelled and _A_MEASURE.search(clause)):
         return None
     if absent and not (labelled or named or _STILL.search(sentence)):
@@ -79,4 +83,10 @@ def rank(text: str, first: Mention, last: Mention, labelled: bool, absent: bool)
     counts = bare and not labelled and bool(_A_COUNT.match(text, last.last))
     if counts and (_PLURAL.match(text, last.last) or not re.search(r"(?:from|between|at|:|^) ?$", clause)):
         return None
-    return 2 * labelled + 2 * named + (not bare) - 3 * bool(_AN_ASIDE.search(clause)) - counts
+    return (
+        2 * labelled
+        + 2 * named
+        + (not bare)
+        - 3 * bool(_AN_ASIDE.search(clause) or re.match("although [^,]*$", sentence))
+        - counts
+    )

@@ -87,6 +87,7 @@ def plain(text: str) -> str:
     text = re.sub(r"[^\S\n]+", " ", text)
     text = re.sub(r"(?:(?<=\bfrom)|(?<=\dto)|(?<=\dand))(?=\d)|(?<=\d)(?=(?:to|and)\d)", " ", text)
     text = re.sub(r'"minutes": ?(\d{1,4}), ?"seconds": ?([\d.]{1,8})', r"\1 min \2 s", text)
+    text = re.sub(r"\b(approx|secs?|mins?)\.(?= (?:\d|to|and|-))|(?<=\d)(?=end)", r"\1 ", text)
     text = _LIST_MARK.sub("", text)
     text = re.sub(r"\b(?:a|one) minute and a half\b", "90 seconds", text).replace("half a minute", "30 seconds")
     text = _SPELLED.sub(_in_digits, re.sub(r"\ba (?=minute\b)", "1 ", text))

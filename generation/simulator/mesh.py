@@ -196,7 +196,10 @@ class Model:
         line = np.array(path, dtype=float)
         along = np.gradient(line, axis=0)
         along /= np.linalg.norm(along, axis=1, keepdims=True)
-        across = np.linalg.svd(along)[2][-1]
+        # Square to the path's plane, or for a straight path to any fixed slant.
+        bends = np.cross(along[0], along)
+        across = next((bend for bend in bends if np.linalg.norm(bend) > 1e-3), np.cross(along[0], (0.36, 0.48, 0.8)))
+        across = across / np.linalg.norm(across)
         angle = np.linspace(0, 2 * np.pi, sides + 1)[:, None]
         normals = across * np.cos(angle) + np.cross(along, across)[:, None] * np.sin(angle)
         self.add(

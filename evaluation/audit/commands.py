@@ -1,0 +1,105 @@
+"""`svlta audit`, `debias` and `export`."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from evaluation import options
+from generation import console
+from generation.errors import SVLTAError
+
+
+def audit(
+    paths: Annotated[list[str], typer.Argument(help="Annotation files, which are pooled; or one of our corpora.")],
+    durations: options.Durations = None,
+    fit: options.Fit = None,
+    out: Annotated[Path | None, typer.Option(help="A folder for a page with the plots.")] = None,
+    sample: Annotated[int, typer.Option(min=0, help="For a corpus: videos to draw, in search of shortcuts.")] = 10,
+    as_json: console.AsJson = False,
+) -> None:
+    """Measure how guessable a dataset is: its temporal bias, blind baselines, leaks and shortcuts.
+
+    Example: `svlta audit charades_sta_train.txt charades_sta_test.txt --durations charades.json --out audit`
+    """
+    from evaluation.annotations.reading import read_annotations
+    from evaluation.audit.corpus import audit_corpus
+    from evaluation.audit.files import audit_files
+    from evaluation.audit.report import print_audit, write_audit
+    from generation.corpus import Corpus
+
+    first = Path(paths[0])
+    if len(paths) == 1 and (first.is_dir() or not (first.exists() or first.suffix)):
+        if durations or fit:
+            raise SVLTAError("--durations and --fit are for annotation files. A corpus has its own.")
+        findings, rows = audit_corpus(Corpus.open(paths[0]), sample)
+    else:
+        files = [read_annotations(Path(path), durations) for path in paths]
+        findings, rows = audit_files(files, read_annotations(fit, durations).rows if fit else None)
+    print(json.dumps(findings)) if as_json else print_audit(findings)
+    if out:
+        title = ", ".join(Path(path).name for path in paths)
+        console.err.print(f"Open {write_audit(findings, rows, title, out)} in a browser.")
+
+
+def debias(
+    path: Annotated[Path, typer.Argument(help="An annotation file.")],
+    rate: Annotated[float, typer.Option(help="The largest share of the rows to drop, such as 0.2.")],
+    out: Annotated[Path, typer.Option(help="The file for the kept rows, in the input's format.")],
+    durations: options.Durations = None,
+    seed: Annotated[int, typer.Option(min=0, help="Chooses between equally good rows.")] = 0,
+    as_json: console.AsJson = False,
+) -> None:
+    """Drop rows by ICGF, so that moments are spread more evenly.
+
+    Example: `svlta debias charades_sta_test.txt --durations charades.json --rate 0.3 --out fairer.txt`
+    """
+    from evaluation.annotations import debias as icgf
+    from evaluation.annotations.reading import describe_faults, read_annotations
+    from evaluation.terminal import print_grid
+
+    if not 0 <= rate < 1:
+        raise SVLTAError(f"--rate is a share from 0 to below 1, not {rate:g}.")
+    if out.exists() and any(given and given.exists() and out.samefile(given) for given in (path, durations)):
+        raise SVLTAError(f"{out} is an input. Choose another --out.")
+    file = read_annotations(path, durations)
+    for line in describe_faults([file]):
+        console.err.print(line)
+    found = icgf.debias(file, rate, seed, out)
+    if as_json:
+        print(json.dumps(found))
+        return
+    rows = [["rows", *(f"{side['n']:,}" for side in found.values())]]
+    for key, label, digits in (("tjsd", "TJSD", 3), ("blind", "blind mIoU", 1)):
+        rows += [
+            [f"{label}, {name}", *(f"{side[key].get(name, 0):.{digits}f}" for side in found.values())]
+            for name in found["before"][key]
+        ]
+    print_grid(["", *found], rows)
+    console.out.print(f"Wrote {out}. Flatter is not always harder to guess: check the blind scores too.")
+
+
+def export(
+    config: console.Config,
+    format: Annotated[str, typer.Option(help="charades, activitynet, qvhighlights, or svlta for the authors' JSON.")],
+    out: Annotated[Path, typer.Option(help="The file to write.")],
+    split: console.Split = "test",
+    column: Annotated[str | None, typer.Option(help="The text: query, or sentence, the default for svlta.")] = None,
+    data: console.Data = "svlta",
+) -> None:
+    """Write a split in another dataset's format, for existing training code.
+
+    Example: `svlta export --config default --split train --format charades --out train.txt`
+    """
+    from evaluation.annotations.writing import FORMATS
+    from generation.corpus import Corpus, check_choice
+    from generation.files import write_text
+
+    check_choice("format", format, FORMATS)
+    column = column or ("sentence" if format == "svlta" else "query")
+    check_choice("text column", column, ("query", "sentence"))
+    rows = Corpus.open(data).rows(config, split).drop_columns("recipe").to_pylist()
+    for path, text in FORMATS[format](rows, column, out).items():
+        write_text(path, text)
+        console.out.print(f"Wrote {path}")
