@@ -14,11 +14,14 @@ from generation.rows import classes, spans
 BASELINES = ("whole_video", "text", "text_duration")
 FOLDS = 5
 _GRID = np.column_stack(np.triu_indices(21, 1)) / 20
-_CHUNK = 4096
+_CHUNK = 512
 
 
 def guesses(rows: pa.Table, fit: pa.Table | None = None) -> dict[str, np.ndarray]:
     """Each baseline's spans in seconds, [rows, 2], fitted on `fit` or else on five folds by video."""
+    rows = rows.select(
+        [name for name in ("video_id", "start", "end", "duration", "action", "verb") if name in rows.column_names]
+    )
     if fit is not None:
         fractions = _fitted(rows, fit)
     else:
@@ -47,19 +50,26 @@ def _fitted(rows: pa.Table, fit: pa.Table) -> dict[str, np.ndarray]:
     edges = np.quantile(duration, np.arange(1, 10) / 10)
     decile = np.searchsorted(edges, np.concatenate([duration, spans(rows)[2]]), side="right")
     keys = {"text": classes(both, "action")[1], "text_duration": classes(both, "verb")[1] * 10 + decile}
-    totals = {name: np.zeros((key.max() + 1, len(_GRID))) for name, key in keys.items()}
+    # Only the classes that are asked about get a total. The others share the last.
+    asked = {name: np.unique(key[len(fit) :], return_inverse=True) for name, key in keys.items()}
+    totals = {name: np.zeros((len(own) + 1, len(_GRID))) for name, (own, _) in asked.items()}
+    slots = {
+        name: np.where(np.isin(keys[name], own), np.searchsorted(own, keys[name]), len(own))
+        for name, (own, _) in asked.items()
+    }
     for first in range(0, len(fit), _CHUNK):
         part = slice(first, min(first + _CHUNK, len(fit)))
-        ious = iou(_GRID[:, 0], _GRID[:, 1], (start / duration)[part, None], (end / duration)[part, None])
-        for name, key in keys.items():
-            totals[name] += (
-                csr_array((np.ones(len(ious)), (key[part], np.arange(len(ious)))), (len(totals[name]), len(ious)))
-                @ ious
-            )
+        ious = iou(
+            _GRID[:, 0], _GRID[:, 1], (start[part] / duration[part])[:, None], (end[part] / duration[part])[:, None]
+        )
+        for name, total in totals.items():
+            present, slot = np.unique(slots[name][part], return_inverse=True)
+            total[present] += csr_array((np.ones(len(ious)), (slot, np.arange(len(ious))))) @ ious
     fractions = {"whole_video": np.tile([0.0, 1.0], (len(rows), 1))}
     for name, total in totals.items():
-        best = np.where(total.any(axis=1), total.argmax(axis=1), total.sum(axis=0).argmax())
-        fractions[name] = _GRID[best[keys[name][len(fit) :]]]
+        # Rounded, so that the order of the rows cannot break a tie.
+        best = np.where(total.any(axis=1), total.round(6).argmax(axis=1), total.sum(axis=0).round(6).argmax())
+        fractions[name] = _GRID[best[asked[name][1]]]
     return fractions
 
 

@@ -18,7 +18,7 @@ _ROUNDING = 1e-9  # an IoU of exactly 0.5 must not miss because 0.1 has no exact
 def iou(start: np.ndarray, end: np.ndarray, true_start: np.ndarray, true_end: np.ndarray) -> np.ndarray:
     """Intersection over union. A prediction that is NaN, for no answer, scores 0."""
     overlap = np.maximum(np.minimum(end, true_end) - np.maximum(start, true_start), 0)
-    return np.nan_to_num(overlap / np.maximum(np.maximum(end, true_end) - np.minimum(start, true_start), 1e-12))
+    return np.fmax(overlap / np.maximum((end - start) + (true_end - true_start) - overlap, 1e-12), 0)
 
 
 def best_iou(given: np.ndarray, rows: pa.Table) -> np.ndarray:

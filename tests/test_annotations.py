@@ -35,7 +35,7 @@ FILES = {
     "authors": json.dumps([{"vid": "v1", "sentence": TEXT, "duration": 30, "timestamp": [5, 15]}]),
     "json lines": json.dumps(PLAIN),
     "csv": f"{HEADER}v1,5,15.0,30,{TEXT}",
-    "spreadsheet": f'\ufeffMy labels;;\r\n\r\nText; Video ID;START;End;Duration (s);\r\n;;;;;\r\n"{TEXT}";v1;5,0;15,00;30;\r\n',
+    "spreadsheet": f'\ufeffTitle\r\n\r\nText; Video;START;End;Duration (s);\r\n;;\r\n"{TEXT}";v1;5,0;15,00;30;\r\n',
     "tabs and clocks": f"video\tstart\tend\tduration\ttext\nv1\t00:00:05\t0:15\t30\t{TEXT}\n",
 }
 

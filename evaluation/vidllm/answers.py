@@ -20,8 +20,8 @@ _REASONING = r"(?:think(?:ing)?|thought|reason(?:ing)?|analysis|scratchpad|refle
 _OPENS = re.compile(rf"[<\[◁]{_REASONING}[>\]▷]|<\|begin_of_thought\|>|<\|channel\|>analysis")
 _CLOSES = re.compile(rf"[<\[◁]/{_REASONING}[>\]▷]|<\|end_of_thought\|>|<\|channel\|>final")
 _UNSAID = re.compile(rf'~~[^~]{{1,200}}~~|"(?:{_REASONING}|explanation|rationale)": ?"[^"]{{0,2000}}"')
-_TAGGED = re.compile(r"<(?:final_)?answer>|<\|begin_of_(?:box|solution)\|>|\\boxed\{")
-_TAG_ENDS = re.compile(r"</(?:final_)?answer>|<\|end_of_(?:box|solution)\|>")
+_TAGGED = re.compile(r"<(?:(?:final_)?answer|conclusion)>|<\|begin_of_(?:box|solution)\|>|\\boxed\{")
+_TAG_ENDS = re.compile(r"</(?:(?:final_)?answer|conclusion)>|<\|end_of_(?:box|solution)\|>")
 _CONCLUDES = (
     re.compile(
         r"\bfinal answer|\bi(?:'ll| will| would) (?:go with|say)|\b(?:query|question) (?:asks|is) about"

@@ -25,7 +25,7 @@ _PHRASES = [
         ),
         (
             rf"\b(?:until|till) the {VIDEO} (?:ends|finishes)|\bonwards?\b|\bfor the (?:rest|remainder) of the {VIDEO}",
-            "to 100%",
+            "until 100%",
         ),
     )
 ]
@@ -47,7 +47,7 @@ _CUES = re.compile(
     r"|in)[\"']? ?[:=]|开始|起始)"
     r"|(?P<end>(?<![a-z])end(?!u)|finish|\bwrap(?:s|ped|ping)? up|\bstop|\buntil\b|\btill\b|\bconclu|\bcomplet"
     r"|\bceas|\bdisappear|\b(?:over"
-    r"|done) (?:by|at)\b|\boffset"
+    r"|done)(?: with \w{1,12})? (?:by|at)\b|\boffset"
     r"|\b(?:continu|last|run|go|extend)\w{0,4} (?:on |up )?(?:to|through)\b|\bto[\"']? ?[:=]|\bto (?:about |around "
     r"|the )?$|\b(?:ed|e|t_1|out)[\"']? ?[:=]|结束)"
     r"|(?P<length>\blast(?:s|ed|ing)\b|\bfor (?:about |around |roughly |approximately |another |the next )?$"
@@ -105,7 +105,11 @@ def best_span(text: str, scale: Scale) -> tuple[float, float] | None:
             length = scale.seconds(mention) or 0
             return (0, length) if edge[1] else (scale.duration - length, scale.duration)
     whole = _WHOLE.search(text.strip())
-    return (0, scale.duration) if whole and not found and not context.DENIED.search(text) else None
+    return (
+        (0, scale.duration)
+        if whole and all(mention.unit == "percent" for mention in found) and not context.DENIED.search(text)
+        else None
+    )
 
 
 def _blank(text: str, unwanted: list[Mention]) -> str:
@@ -135,6 +139,8 @@ def _spans(
         if previous and _joined(text, previous, mention, alone=len(found) == 2):
             cued = {"start": previous, "end": mention}
             labelled = False
+        elif index + 1 < len(found) and _joined(text, mention, found[index + 1], alone=len(found) == 2):
+            continue
         elif (cue := _cue(text, mention, previous)) and not context.denied(text, mention, mention):
             gap, labelled = context.before(text, mention, previous.last if previous else 0), True
             firm = bool(_FIRM.search(gap + text[mention.last : mention.last + 24].split(".")[0] * (cue == "length")))
@@ -143,7 +149,9 @@ def _spans(
             # A loose "to 180" or "for 2 minutes" means something only after a start.
             if cue == "start" or cued or firm or gap.rstrip("\"' ").endswith((":", "=")):
                 cued[cue] = mention
-        if span := _span(cued, scale):
+        # A length settles the end only if no end follows.
+        ends_next = "length" in cued and index + 1 < len(found) and _cue(text, found[index + 1], mention) == "end"
+        if not ends_next and (span := _span(cued, scale)):
             ends = sorted(cued.values(), key=lambda mention: mention.first)
             yield span, ends[0], ends[-1], labelled
             cued, spent = {}, mention

@@ -26,6 +26,13 @@ def closest(counts: np.ndarray, shares: np.ndarray, total: int, rng: np.random.G
 def icgf(counts: np.ndarray, shares: np.ndarray, most_dropped: int, rng: np.random.Generator) -> np.ndarray:
     """Inequality constrained global filtering, exactly: the best total, and the best cells for that total."""
     totals = counts.sum() - np.arange(most_dropped + 1)
+    gaps = np.concatenate(
+        [_least_gaps(counts, shares, some) for some in np.array_split(totals, 1 + len(totals) // 10_000)]
+    )
+    return closest(counts, shares, int(totals[gaps.round(6).argmin()]), rng)
+
+
+def _least_gaps(counts: np.ndarray, shares: np.ndarray, totals: np.ndarray) -> np.ndarray:
     targets = totals[:, None] * shares
     # At any total, every cell first takes what it can below its target. Of the rows that remain to be placed,
     # one to a cell may go where the target has a fraction left, and the rest each add 1.
@@ -33,8 +40,7 @@ def icgf(counts: np.ndarray, shares: np.ndarray, most_dropped: int, rng: np.rand
     cheap = np.sort(np.where(floors < counts, 1 - 2 * (targets - floors), 1), axis=1)
     remaining = totals - floors.sum(axis=1)
     used = np.arange(len(counts)) < remaining[:, None]
-    gaps = (targets - floors).sum(axis=1) + (cheap * used).sum(axis=1) + remaining - used.sum(axis=1)
-    return closest(counts, shares, int(totals[gaps.round(6).argmin()]), rng)
+    return (targets - floors).sum(axis=1) + (cheap * used).sum(axis=1) + remaining - used.sum(axis=1)
 
 
 def adversarial(counts: np.ndarray, shares: np.ndarray, most_dropped: int, rng: np.random.Generator) -> np.ndarray:

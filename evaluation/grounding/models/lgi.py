@@ -25,16 +25,19 @@ def distinctness(attentions: Tensor) -> Tensor:
 
 
 class LGI(Grounder):
-    def __init__(self, shapes: Shapes, width: int, lstm_layers: int, kernel: int, dropout: float) -> None:
+    def __init__(
+        self, shapes: Shapes, width: int, lstm_layers: int, kernel: int, dropout: float, smoothing: float
+    ) -> None:
         super().__init__(shapes)
-        every = PHRASES * width
+        self.smoothing, every = smoothing, PHRASES * width
 
         def per_phrase(size: int = 1) -> nn.Conv1d:
             """Separate weights for each phrase, as one grouped convolution."""
             return nn.Conv1d(every, every, size, padding=size // 2, groups=PHRASES)
 
         self.video, self.dropout = nn.Linear(shapes.video, width), nn.Dropout(dropout)
-        self.positions = nn.Parameter(0.1 * torch.randn(shapes.clips, width))
+        # Positions start as ramps, from which a time can be read at once. From noise, that takes hundreds of epochs.
+        self.positions = nn.Parameter(torch.linspace(-2, 2, shapes.clips)[:, None] * torch.randn(width))
         self.lstm = SentenceLSTM(shapes.text, width, lstm_layers, both_ways=True, dropout=dropout)
         self.steps, self.guide = (
             nn.ModuleList(nn.Linear(width, width) for _ in range(PHRASES)),
@@ -81,7 +84,7 @@ class LGI(Grounder):
         spans, over_time, over_words = self.regress(batch)
         moment = inside(*clip_bounds(batch.spans, over_time.shape[1]), over_time.shape[1])
         return {
-            "regression": 2 * F.smooth_l1_loss(spans, batch.spans),
+            "regression": 2 * F.smooth_l1_loss(spans, batch.spans, beta=self.smoothing),
             "guidance": -((over_time.clamp_min(1e-8).log() * moment).sum(1) / moment.sum(1)).mean(),
             "distinctness": distinctness(over_words),
         }
