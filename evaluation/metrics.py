@@ -64,7 +64,8 @@ def rc_interval(high: np.ndarray, low: np.ndarray, video: np.ndarray) -> list[fl
     values = np.concatenate([high, low])[:, -len(RC_METRICS) :].mean(axis=1)
     is_high = np.arange(len(values)) < len(high)
     high_sum, low_sum, share = resampled_means(np.column_stack([values * is_high, values * ~is_high, is_high]), video).T
-    return interval(high_sum / share - low_sum / (1 - share)).tolist()
+    both = (share > 0) & (share < 1)
+    return interval(high_sum[both] / share[both] - low_sum[both] / (1 - share[both])).tolist()
 
 
 def sign_flip_p(differences: np.ndarray, video: np.ndarray, flips: int = 4000) -> np.ndarray:

@@ -22,8 +22,8 @@ def encode(pictures: Iterable[np.ndarray], size: tuple[int, int], path: Path, pr
     with atomic(path) as scratch, av.open(str(scratch), "w", "mp4", options={"movflags": "faststart"}) as file:
         # One thread, as there is a process on every core. Without `cpu-independent`, the bytes vary from run to run.
         stream = file.add_stream("libx264", FPS, {"preset": preset, "threads": "1", "x264-params": "cpu-independent=1"})
-        stream.width, stream.height, stream.pix_fmt = *size, "yuv420p"
-        stream.codec_context.colorspace = _BT601
+        codec = stream.codec_context
+        codec.width, codec.height, codec.pix_fmt, codec.colorspace = *size, "yuv420p", _BT601
         converter = VideoReformatter()
         for index, picture in enumerate(pictures):
             frame = converter.reformat(av.VideoFrame.from_ndarray(picture, "rgb24"), format="yuv420p", threads=1)

@@ -3,9 +3,12 @@ import shutil
 import socket
 import subprocess
 import sys
+import threading
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
+from hub import Hub
 from hypothesis import settings
 
 from generation.corpus import Corpus
@@ -104,3 +107,17 @@ def filmed(work, rows):
         "id,scene,length\n" + "".join(f"{row['video_id']},Kitchen,{row['duration']}\n" for row in chosen)
     )
     return work
+
+
+@contextmanager
+def serving(server):
+    with server:
+        threading.Thread(target=server.serve_forever).start()
+        yield server
+        server.shutdown()
+
+
+@pytest.fixture
+def hub():
+    with serving(Hub()) as running:
+        yield running

@@ -9,7 +9,7 @@ import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
-from conftest import BIN, SMOL, free_port, refused, run
+from conftest import BIN, SMOL, free_port, refused, run, serving
 from PIL import Image
 
 from evaluation.questions import Asking
@@ -46,11 +46,9 @@ class Scripted(BaseHTTPRequestHandler):
 
 @pytest.fixture
 def server():
-    with ThreadingHTTPServer(("127.0.0.1", 0), Scripted) as serving:
-        serving.requests, serving.lock, serving.script = [], threading.Lock(), lambda number: completion()
-        threading.Thread(target=serving.serve_forever).start()
-        yield serving
-        serving.shutdown()
+    with serving(ThreadingHTTPServer(("127.0.0.1", 0), Scripted)) as running:
+        running.requests, running.lock, running.script = [], threading.Lock(), lambda number: completion()
+        yield running
 
 
 def words(port, *more, model="m", limit=6):
@@ -133,13 +131,13 @@ def test_the_openai_key_goes_to_another_host_only_when_named(monkeypatch):
 @pytest.mark.slow
 def test_against_transformers_serve(work):
     port = free_port()
-    with subprocess.Popen([BIN / "transformers", "serve", SMOL, "--host", "127.0.0.1", "--port", str(port)]) as serving:
+    with subprocess.Popen([BIN / "transformers", "serve", SMOL, "--host", "127.0.0.1", "--port", str(port)]) as process:
         try:
             command = words(port, "--frames", 1, "--max-new-tokens", 8, "--json", "--retries", 0, model=SMOL, limit=1)
             while "Nothing answers" in (done := run("svlta", *command, cwd=work, check=False)).stderr:
-                assert serving.poll() is None
+                assert process.poll() is None
                 time.sleep(2)
         finally:
-            serving.terminate()
+            process.terminate()
     assert done.returncode == 0, done.stderr
     assert json.loads((work / "run/predictions.jsonl").read_text())["answer"].strip()

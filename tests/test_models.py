@@ -78,7 +78,8 @@ def test_it_learns_planted_moments_follows_the_query_and_ignores_padding(name):
             for own in (batch, replace(batch, clips=batch.clips.roll(-1, 0)))
         )
         moment = inside(*clip_bounds(batch.spans, 16), 16)
-        assert right[moment].mean() > 0 > wrong[batch.foreign].mean()
+        # Only the wrong query's saliency is anchored, below 0; the true one's is ranked against it.
+        assert wrong[batch.foreign].max() < min(0, right[moment].mean() - 1)
 
 
 @pytest.mark.parametrize("name", MODELS)

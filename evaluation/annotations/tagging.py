@@ -29,10 +29,13 @@ def known_action(text: str, label: object) -> Action | None:
 
 
 @lru_cache(maxsize=50_000)
-def _lemma(word: str) -> str:
+def _lemma(word: str, is_verb: bool = True) -> str:
+    from nltk.stem import PorterStemmer
     from simplemma import lemmatize
 
-    return lemmatize(word, lang="en").lower()
+    lemma = lemmatize(word, lang="en").lower()
+    # The dictionary keeps "sitting" and "drinking", which are nouns too.
+    return PorterStemmer().stem(lemma) if is_verb and lemma.endswith("ing") else lemma
 
 
 def verb_and_object(text: str) -> tuple[str, str]:
@@ -51,4 +54,4 @@ def verb_and_object(text: str) -> tuple[str, str]:
             )
             verb = word if tag.startswith("VB") or (follows_subject and word not in _SUBJECTS) else ""
         previous = word
-    return verb and _lemma(verb), noun and _lemma(noun)
+    return verb and _lemma(verb), noun and _lemma(noun, is_verb=False)

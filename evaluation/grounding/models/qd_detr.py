@@ -116,9 +116,9 @@ class QDDETR(Grounder):
         self.register_buffer("places", sine_code(edges[1:], width), persistent=False)
 
     def inputs(self, batch: Batch) -> tuple[Tensor, Tensor]:
-        return self.video(
-            torch.cat([self.standard(batch), self.edges.expand(len(batch.clips), -1, -1)], -1)
-        ), self.text(batch.words)
+        # At unit length, or hundreds of features would drown the two numbers that say where a clip is.
+        clips = torch.cat([F.normalize(self.standard(batch), dim=-1), self.edges.expand(len(batch.clips), -1, -1)], -1)
+        return self.video(clips), self.text(batch.words)
 
     def read_query(self, clips: Tensor, words: Tensor, real: Tensor) -> Tensor:
         for layer in self.cross:

@@ -1,0 +1,196 @@
+"""Features, training, shift and adaptation, through the commands."""
+
+import json
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+from conftest import free_port, refused, run
+
+import svlta
+from evaluation.grounding import checkpoints, tasks, trainer
+from evaluation.grounding.examples import Examples
+from evaluation.grounding.features import choose_encoding, extract
+from evaluation.grounding.store import Store, one_row_a_video
+from evaluation.grounding.trained import TrainedModel
+from evaluation.task import Task
+from generation.corpus import Corpus
+
+TRAIN = ("train", "--model", "vslnet", "--config", "default", "--features", "features", "--epochs", 2)
+
+
+@pytest.fixture(scope="module")
+def prepared(tmp_path_factory):
+    """A tiny corpus with its features and a trained model."""
+    folder = tmp_path_factory.mktemp("grounding")
+    run("svlta", "generate", "--scale", 0.002, cwd=folder)
+    run("svlta", "features", "--config", "default", "--clips", 16, "--size", "64x48", "--out", "features", cwd=folder)
+    run("svlta", *TRAIN, "--out", "model", cwd=folder, env={"OMP_NUM_THREADS": "1"})
+    return folder
+
+
+@pytest.fixture
+def here(prepared, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(prepared, tmp_path / "here"))
+    return tmp_path / "here"
+
+
+def lesson():
+    return trainer.Lesson.of(Corpus.open("svlta"), "default")
+
+
+def study(here, *models):
+    return tasks.Study.of(list(models), None, 0, 1, here / "features", here / "out")
+
+
+def test_a_store_is_shared_between_configs_and_resumes(here):
+    store, rows = Store(here / "features"), Corpus.open("svlta").rows("default", "test")
+    whole, count = np.array(store.array()[store.slots(rows)]), len(store.array())
+    assert whole.shape[1:] == (16, 512) and len(store.slots(Corpus.open("svlta").rows("qa", "test")))
+    index = here / "features/videos.jsonl"
+    index.write_bytes(index.read_bytes()[:-250])
+    with pytest.raises(svlta.SVLTAError, match="no features for"):
+        Store(here / "features").slots(rows)
+    store = extract(rows, here / "features", choose_encoding(here / "features", None, None, None, None), workers=1)
+    assert len(store.array()) == count and np.allclose(store.array()[store.slots(rows)], whole, atol=0.01)
+    with pytest.raises(svlta.SVLTAError, match="clips is 16, not 32"):
+        extract(rows, here / "features", store.record.encoding.model_copy(update={"clips": 32}))
+
+
+def test_a_trained_folder_is_scored_like_any_model(here):
+    command = ("eval", "--model", "model", "--config", "qa", "--out", "run", "--json")
+    assert "--features" in refused(*command, cwd=here)
+    result = json.loads(run("svlta", *command, "--features", "features", "--column", "sentence", cwd=here).stdout)
+    model = result["protocol"]["model"]
+    assert result["answers"]["parsed"] == result["n"] and result["mIoU"] <= result["grid_ceiling"] < 100
+    assert (model["trained_on"]["corpus"], model["column"]) == (result["protocol"]["data"]["corpus"], "sentence")
+
+
+def test_features_of_another_kind_or_of_other_videos_are_refused(here, corpus):
+    rows = Corpus.open("svlta").rows("qa", "test")
+    with pytest.raises(svlta.SVLTAError, match="has no features for"):
+        TrainedModel("model", None, here / "features", corpus.rows("qa", "test"), "query")
+    with pytest.raises(svlta.SVLTAError, match="another video with the same name"):
+        Store(here / "features").has(one_row_a_video(rows)[0] | {"recipe": "other"})
+    record = here / "features/store.json"
+    record.write_text(record.read_text().replace("resnet-18", "resnet-50"))
+    with pytest.raises(svlta.SVLTAError, match=r"not made as the model's were.*resnet-50"):
+        TrainedModel("model", None, here / "features", rows, "query")
+
+
+def test_training_resumes_to_the_same_weights_and_survives_a_loss_that_is_not_finite(here, monkeypatch):
+    def train(out, seed=0):
+        return trainer.train("lgi", None, seed, 3, lesson(), Store(here / "features"), here / out)
+
+    train("whole")
+    batch, calls = Examples.batch, []
+
+    def spoilt(self, indices, device):
+        calls.append(checkpoints.has_progress(here / "broken"))
+        made = batch(self, indices, device)
+        return replace(made, clips=made.clips * np.nan) if calls[-1] else made
+
+    with monkeypatch.context() as patch, pytest.raises(svlta.SVLTAError, match="not finite in epoch 2"):
+        patch.setattr(Examples, "batch", spoilt)
+        train("broken")
+    assert all(value.isfinite().all() for value in checkpoints.load(here / "broken")[1].parameters())
+    with pytest.raises(svlta.SVLTAError, match="seed is 0, not 1"):
+        train("broken", seed=1)
+    best = train("broken")
+    log = [json.loads(line) for line in (here / "broken/log.jsonl").read_text().splitlines()]
+    assert len(log) == 3 and best["validation_mIoU"] == max(line["validation_mIoU"] for line in log)
+    assert (here / "whole/model.safetensors").read_bytes() == (here / "broken/model.safetensors").read_bytes()
+
+
+def test_a_negative_never_shows_the_action_asked_about(here):
+    examples = Examples(lesson().train, Store(here / "features"))
+    examples.note_actions()
+    rows = examples.rows.to_pylist()
+    shown = [
+        row["action"] in {step.action for step in svlta.steps(other)}
+        for row, other in zip(rows, [*rows[1:], rows[0]], strict=True)
+    ]
+    assert examples.batch(np.arange(len(rows)), "cpu").foreign.tolist() == [not clash for clash in shown] and any(shown)
+
+
+def test_shift_withholds_rc_on_few_rows(here, monkeypatch):
+    printed = run(
+        "svlta", "shift", "--model", "vslnet", "lgi", "--features", "features", "--epochs", 1, "--out", "out", cwd=here
+    ).stdout
+    assert all(word in printed for word in ("vslnet", "lgi", "blind", "RC is withheld"))
+    monkeypatch.setattr(tasks, "LEAST_SHIFT_ROWS", 1)
+    found = tasks.shift(study(here, "vslnet"), Corpus.open("svlta"))["models"]["vslnet"]
+    assert found["low bias"]["mIoU"] == json.loads((here / "out/vslnet/low-bias/result.json").read_text())["mIoU"]
+    assert found["RC"] is not None
+
+
+def test_a_held_out_agent_is_never_trained_on(here):
+    found = tasks.adapt(study(here, "vslnet"), Corpus.open("svlta"), "agent=Male2")
+    test = Corpus.open("svlta").rows("default", "test")["agent"].to_pylist()
+    assert found["n"] == {"agent=Male2": test.count("Male2"), "the rest": len(test) - test.count("Male2")}
+    seen, _ = tasks._held_out("agent=Male2", lesson(), Task.of_corpus(Corpus.open("svlta"), "default", "test"))
+    assert "Male2" not in seen.train["agent"].to_pylist() + seen.validation["agent"].to_pylist()
+
+
+def test_adapting_to_videos_laid_out_as_charades(here, filmed):
+    given = ("--annotations", filmed / "test.txt", "--durations", filmed / "lengths.csv", "--videos", filmed / "videos")
+    video, before = min((filmed / "videos").rglob("*.mp4")), len(Store(here / "features").array())
+    whole = video.read_bytes()
+    video.write_bytes(whole[:100])
+    assert video.name in refused("features", *given, "--workers", 1, "--out", "features", cwd=here)
+    assert len(Store(here / "features").array()) == before + 2
+    video.write_bytes(whole)
+    command = (
+        "svlta",
+        "adapt",
+        "--model",
+        "2d-tan",
+        "--features",
+        "features",
+        *given,
+        "--epochs",
+        1,
+        "--out",
+        "out",
+        "--json",
+    )
+    found = json.loads(run(*command, cwd=here).stdout)
+    assert found["n"] == {"on test.txt": 3} and len(found["models"]) == 2
+
+
+def test_a_model_goes_to_the_hub_privately_and_comes_back(here, hub):
+    env = {
+        "HF_ENDPOINT": hub.address,
+        "HF_TOKEN": "hf_notreal",
+        "HF_HUB_DISABLE_XET": "1",
+        "HF_HUB_CACHE": str(here / "cache"),
+    }
+    program = "from evaluation.grounding.checkpoints import *; push(Path('model'), 'us/m'); print(locate('us/m'))"
+    fetched = Path(run("python", "-c", program, cwd=here, env=env).stdout.strip())
+    assert hub.private and sorted(hub.files) == ["README.md", "config.json", "log.jsonl", "model.safetensors"]
+    assert (fetched / "model.safetensors").read_bytes() == (here / "model/model.safetensors").read_bytes()
+    assert checkpoints.load(fetched)[0].model == "vslnet"
+
+
+@pytest.mark.slow
+def test_training_on_two_processes(here):
+    run(
+        "accelerate",
+        "launch",
+        "--multi_gpu",
+        "--num_processes",
+        2,
+        "--main_process_port",
+        free_port(),
+        "-m",
+        "svlta",
+        *TRAIN,
+        "--out",
+        "two",
+        cwd=here,
+    )
+    assert (
+        checkpoints.load(here / "two")[0].processes == 2 and len((here / "two/log.jsonl").read_text().splitlines()) == 2
+    )
