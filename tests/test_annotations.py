@@ -82,6 +82,7 @@ def test_dirt_is_counted_and_no_row_is_dropped(tmp_path):
         (f"v1 1 2##{TEXT}\nv2 1 2##{TEXT}", "line 2: the duration of v2 is missing"),
         (f"v1 1 2##{TEXT}\nv1 1", "line 2: expected `VIDEO"),
         (f"{HEADER}v1,soon,2,30,x", "line 2: the start is not a number: 'soon'"),
+        (f"{HEADER}v1,1,2,30,x\nTotal,1,2,30,", "line 3: .*totals"),
         (f"{HEADER}v1,nan,2,30,x", "not a number"),
         (f"{HEADER}v1,1,2,0,x", "duration of v1 is 0"),
         (f"{HEADER}v1,1,5,2,5,30,x", "7 cells"),

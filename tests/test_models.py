@@ -26,9 +26,10 @@ def build(name, size="small", shapes=SHAPES, **changes):
 
 
 def planted(count, starts=(0, 5), clips=16, asked=None):
-    """Videos with two of four actions: the one asked about, at a start in this range, and another half a video on."""
+    """Videos with two of four actions: the one asked about, at a start in this range, and another elsewhere."""
     first, action = torch.randint(*starts, (count,)), torch.arange(count) % 4
-    other, other_first = (action + 1 + torch.randint(3, (count,))) % 4, (first + 8) % 16 % 13
+    apart = (torch.arange(13) - first[:, None]).abs() >= 4
+    other, other_first = (action + 1 + torch.randint(3, (count,))) % 4, torch.multinomial(apart.float(), 1)[:, 0]
     video = 0.1 * torch.randn(count, clips, 8)
     for start, kind in ((other_first, other), (first, action)):
         video = torch.where(inside(start, start + 3, clips)[..., None], 2.0 * F.one_hot(kind, 8)[:, None], video)

@@ -72,6 +72,8 @@ class _Reader:
         windows, duration = timing(fields)
         if not video or "text" not in fields:
             raise ValueError(f"it names no {'text' if video else 'video'}")
+        if not text and video.lower() in ("total", "totals", "grand total", "sum", "average"):
+            raise ValueError("this looks like a spreadsheet's row of totals. Delete it")
         if duration is None and (duration := self.durations.get(video)) is None:
             raise ValueError(
                 f"the duration of {video} is missing"
