@@ -32,4 +32,6 @@ if __name__ == "__main__":
         frames.append(Image.new("RGB", (806, 300), "white"))
         for index, picture in enumerate(pictures):
             frames[-1].paste(Image.fromarray(picture), (406 * index, 0))
-    frames[0].save(Path(sys.argv[1]) / "sample.webp", save_all=True, append_images=frames[1:], duration=110, quality=55)
+    frames[0].save(
+        Path(sys.argv[1]) / "sample.webp", save_all=True, append_images=frames[1:], duration=110, quality=50, method=5
+    )

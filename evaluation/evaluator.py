@@ -24,7 +24,7 @@ from generation.errors import SVLTAError, require
 from generation.files import sole_writer
 from generation.rows import spans
 
-_TEXT_COLUMNS = ("query", "sentence", "action")
+_TEXT_COLUMNS = ("query", "sentence")
 
 
 def evaluate(choice: routes.Choice, task: Task, asking: Asking, out: Path) -> Result | None:

@@ -95,13 +95,15 @@ def generate(settings: Settings, advance: Callable[[], None] = lambda: None) -> 
     favourites = subsets.favourite_places(choosing)
     biased = {split: subsets.long_tailed(table, favourites, choosing) for split, table in default.items()}
     test = default["test"]
-    return {
+    configs = {
         "default": default,
         "qa": {"test": subsets.even_sample(test, _QA_ROWS, choosing)},
         "shift_high_bias": {split: default[split].take(rows) for split, rows in biased.items()},
         "shift_low_bias": {"test": test.take(subsets.evened(test, biased["test"], choosing))},
         "needle": needle,
     }
+    # The planner's first videos are its easiest. Ids are hashes, so in their order any first rows are a fair sample.
+    return {config: {split: rows.sort_by("id") for split, rows in splits.items()} for config, splits in configs.items()}
 
 
 def _agents_in_turn(rng: np.random.Generator) -> Iterator[str]:
@@ -118,8 +120,7 @@ def _annotate(manuscript: Manuscript, agent: str, seed: int, settings: Settings)
     # Named by content, so that files and answers that belong to another corpus's video can never pass for this one's.
     # The letter keeps spreadsheets from reading a name such as 12e4 as a number.
     video_id = "v" + hashlib.sha256(text.encode()).hexdigest()[:14]
-    # Rows are numbered and ordered by action, because their order in time would hint at the answer.
-    annotated = sorted(manuscript.annotated, key=lambda index: chain.actions[index].index)
+    # A row is numbered by its action, because its order in time would hint at the answer.
     return [
         Row(
             id=f"{video_id}-{action.index:02}",
@@ -138,6 +139,6 @@ def _annotate(manuscript: Manuscript, agent: str, seed: int, settings: Settings)
             agent=agent,
             chain_id=identity,
         )
-        for index in annotated
+        for index in manuscript.annotated
         for action in [chain.actions[index]]
     ]

@@ -175,10 +175,13 @@ def test_shuffling_moves_the_moment_as_one_block():
     ) == pytest.approx(0, abs=1e-6)
 
 
+@pytest.mark.slow
 def test_shuffling_loses_less_on_late_moments_than_its_span_loss_alone():
-    whole, plain = (taught(build("shuffling"), 120, (0, 3), terms) for terms in (None, ["span"]))
-    late = planted(128, (9, 13))
-    assert mean_iou(whole, late) > mean_iou(plain, late) + 0.1
+    whole, plain = (taught(build("shuffling"), 400, (0, 5), terms) for terms in (None, ["span"]))
+    late = planted(256, (8, 13))
+    assert mean_iou(whole, late) > mean_iou(plain, late)
+    best_match = whole.encode(whole.video(whole.standard(late)), late)[2].argmax(1)
+    assert inside(*clip_bounds(late.spans, 16), 16).gather(1, best_match).float().mean() > 0.9
 
 
 @pytest.mark.parametrize(

@@ -15,6 +15,7 @@ from generation.chains import chain_id, split_of
 from generation.corpus import Corpus, fingerprint
 from generation.pipeline import CONFIGS, generate
 from generation.recipe import recipe_of
+from generation.rows import spans
 from generation.settings import Settings
 from generation.vocabulary import ACTIONS
 
@@ -97,7 +98,13 @@ def test_the_same_seed_gives_the_same_rows_in_any_process(corpus, tmp_path):
 
 def test_the_small_corpus_is_the_one_that_was_pinned(corpus):
     """If this fails, every user's corpus changes: say so in the changelog."""
-    assert corpus.manifest.fingerprint == "f8039dfdf246488a"
+    assert corpus.manifest.fingerprint == "925a6825d78758e3"
+
+
+def test_the_first_rows_are_a_fair_sample(corpus):
+    start, end, duration = spans(corpus.rows("default", "train"))
+    shares = (end - start) / duration
+    assert shares[:150].mean() == pytest.approx(shares.mean(), abs=0.04)
 
 
 def test_a_fingerprint_notices_any_value(corpus):

@@ -9,6 +9,7 @@ from typing import Literal
 
 from evaluation.vidllm.mentions import plain
 from evaluation.vidllm.spans import Scale, best_span
+from evaluation.vidllm.wording import wording
 from generation.errors import SVLTAError
 
 UNITS = ("seconds", "percent", "frames")
@@ -22,23 +23,8 @@ _CLOSES = re.compile(rf"[<\[◁]/{_REASONING}[>\]▷]|<\|end_of_thought\|>|<\|ch
 _UNSAID = re.compile(rf'~~[^~]{{1,200}}~~|"(?:{_REASONING}|explanation|rationale)": ?"[^"]{{0,2000}}"')
 _TAGGED = re.compile(r"<(?:(?:final_)?answer|conclusion)>|<\|begin_of_(?:box|solution)\|>|\\boxed\{")
 _TAG_ENDS = re.compile(r"</(?:(?:final_)?answer|conclusion)>|<\|end_of_(?:box|solution)\|>")
-_CONCLUDES = (
-    re.compile(
-        r"\bfinal answer|\bi(?:'ll| will| would) (?:go with|say)|\b(?:query|question) (?:asks|is) about"
-        r"|\banswer[\"']?(?: is\b| ?:)"
-    ),
-    re.compile(
-        r"\b(?:therefore|thus|hence|in (?:summary|conclusion|short)|to summari[sz]e|correction"
-        r"|on closer (?:inspection|look)|let me correct|scratch that|i meant?"
-        r"|on second thought)\b|(?:[.!?]\s|\n)(?:so|actually|wait|overall)\b"
-    ),
-)
-_REFUSES = re.compile(
-    r"\b(?:cannot|can't|can not|could not|couldn't|unable|not able|not possible|impossible|sorry|never|no such"
-    r"|not sure|unclear|none|null|n/a|nowhere)\b"
-    r"|(?:\bnot|n't) (?:\w{1,12} ){0,2}?(?:appear|happen|occur|take place|see|visible|show|present|find|found"
-    r"|contain|know|have|enough|depict)|\bthere is no\b"
-)
+_CONCLUDES = wording("gives_the_answer"), wording("concludes")
+_REFUSES = wording("refuses")
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,6 +8,8 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from evaluation.vidllm.wording import wording
+
 _SMALL = (
     "zero one two three four five six seven eight nine ten "
     "eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen"
@@ -47,19 +49,8 @@ _TIME = re.compile(
 )
 _UNITS = {"mil": "ms", "ms": "ms", "min": "minutes", "%": "percent", "per": "percent", "fra": "frames", "ima": "frames"}
 
-_NAMED = re.compile(
-    r"(?:\b(?:(?:fe)?male|rooms?|rooms \d and|scene|person|agent|step|option|clip|video|segment|event|action|part"
-    r"|shot|camera|item"
-    r"|occurrence|instance) #?"
-    r"|(?:confidence|score|probability|fps|\bid|_id|qid|rank|count|resolution)(?: of| is)?[\"']?[ :=]{1,3}[\"']?|/"
-    r"|\d x )$"
-)
-_COUNTED = re.compile(
-    r" ?(?:/|x ?\d)|[ -](?:frames?|images?|fps|times|people|persons?|hands?|steps?|objects?|items?|pixels?|meters?"
-    r"|metres?|of (?:them|these|those)"
-    r"|sure|confident|confidence|certain|(?:long )?(?:video|clip)|intervals?|apart|segments?|events?|instances?"
-    r"|occurrences?)\b"
-)
+_NAMED = wording("names_a_number")
+_COUNTED = wording("counts_things")
 _LIST_MARK = re.compile(r"(?m)^ ?\d{1,2}[.)](?= )")
 _DECIMAL_COMMAS = re.compile(
     r"(?<![\d.,\[(:-])(\d{1,5}),(\d{1,2})(?=[ ]?(?:s\b|sec|(?:-|to|and) ?\d{1,5},\d))"

@@ -6,53 +6,22 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from evaluation.vidllm import context
-from evaluation.vidllm.context import VIDEO
 from evaluation.vidllm.mentions import Mention, mentions
+from evaluation.vidllm.wording import wording
 
 # Phrases that are times, rewritten as percents.
 _PHRASES = [
-    (re.compile(pattern), replacement)
-    for pattern, replacement in (
-        (
-            rf"\b(from|between|(?:start|begin)\w{{0,5}} (?:right )?at) (?:the )?(?:very )?(?:beginning|start"
-            rf"|outset)\b(?: of the {VIDEO}|(?! of| time))",
-            r"\1 0%",
-        ),
-        (
-            rf"\b(to|until|till|through|and|(?:end|finish)\w{{0,3}} at) the (?:very )?(?:end|last frame"
-            rf"|final frame)\b(?: of the {VIDEO}|(?! of| ?time| is| at| was|:))",
-            r"\1 100%",
-        ),
-        (
-            rf"\b(?:until|till) the {VIDEO} (?:ends|finishes)|\bonwards?\b|\bfor the (?:rest|remainder) of the {VIDEO}",
-            "until 100%",
-        ),
-    )
+    (wording("from_the_start"), r"\1 0%"),
+    (wording("to_the_end"), r"\1 100%"),
+    (wording("onwards"), "until 100%"),
 ]
-_WHOLE = re.compile(
-    rf"\b(?:throughout|during|for|spans|covers|across|lasts) the (?:entire|whole|full) (?:{VIDEO}|duration)"
-    rf"|\bthroughout the {VIDEO}[.!]?$|^the (?:entire|whole) {VIDEO}[.!]?$"
-)
+_WHOLE = wording("whole_video")
 
-_FILLER = re.compile(
-    r"\b(?:about|around|approx(?:imately|\.)?|roughly|nearly|almost|maybe|just|the|mark|point|timestamp|time|at"
-    rf"|t ?=|(?:in|into|of) the {VIDEO})(?![a-z])"
-    r"|</?[a-z_|/]{0,24}>|[\"'()\[\]{}<≈第]|(?<![-=])>|~(?= ?$)(?<=.~)(?<!^ ~)"
-)
+_FILLER = wording("filler")
 _RANGE = re.compile(r",?(?:-{1,3}>?|=>|~|→|⟶|\.{2,3}|to|upto|(?:up)?until|till?|through(?:to)?|thru|到|至|bis|à|a)")
 _BOTH = re.compile(r"\b(?:between|start(?:ing)?(?: time)? and (?:the )?end|start ?[,/|] ?end|respectively)")
 _TABLE = re.compile(r"start[^|\n]{0,24}\|[^|\n]{0,12}end")
-_CUES = re.compile(
-    r"(?P<start>start|begin|began|\bonset|\bcommenc|\bfrom\b|\bfirst (?:appear|seen|visible)|\b(?:st|s|t0|t_0"
-    r"|in)[\"']? ?[:=]|开始|起始)"
-    r"|(?P<end>(?<![a-z])end(?!u)|finish|\bwrap(?:s|ped|ping)? up|\bstop|\buntil\b|\btill\b|\bconclu|\bcomplet"
-    r"|\bceas|\bdisappear|\b(?:over"
-    r"|done)(?: with \w{1,12})? (?:by|at)\b|\boffset"
-    r"|\b(?:continu|last|run|go|extend)\w{0,4} (?:on |up )?(?:to|through)\b|\bto[\"']? ?[:=]|\bto (?:about |around "
-    r"|the )?$|\b(?:ed|e|t_1|out)[\"']? ?[:=]|结束)"
-    r"|(?P<length>\blast(?:s|ed|ing)\b|\bfor (?:about |around |roughly |approximately |another |the next )?$"
-    r"|duration|\blength|\btak(?:es|ing) (?!place))"
-)
+_CUES = re.compile("|".join(f"(?P<{cue}>{wording(cue).pattern})" for cue in ("start", "end", "length")))
 _FIRM = re.compile(r"(?<![a-z])end|finish|stop|until|till|conclu|complet|disappear|continu|done|over|wrap|later|lasts")
 _CUE_AFTER = re.compile(
     r"(?: ?\(|,? (?:which |that )?(?:marks|marking|is|as) the )(start|end)\b| (?:later|long|after that)\b"
