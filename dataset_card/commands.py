@@ -47,7 +47,7 @@ def generate(
         with console.progress("Planning videos", pipeline.videos_to_plan(settings)) as advance:
             return pipeline.generate(settings, advance)
 
-    manifest = write_corpus(out, settings, make, card)
+    manifest = write_corpus(out, settings.model_dump(), make, card)
     reached = tjsd(pa.concat_tables(Corpus(out, manifest).rows("default", split) for split in manifest.rows["default"]))
     for config, splits in manifest.rows.items():
         console.out.print(

@@ -75,7 +75,9 @@ def evaluate(
     prompt: Annotated[
         str | None, _asking("With {query}, and if you like {duration} and {n_frames}. By default the paper's.")
     ] = None,
-    column: Annotated[str | None, _asking("The text to ask about: query (the default) or sentence.")] = None,
+    column: Annotated[
+        str | None, _asking("The text to ask about: query (the default), sentence or paraphrase.")
+    ] = None,
     frames: Annotated[int | None, _asking("How many even frames; by default 32. With --fps, the most.")] = None,
     fps: Annotated[float | None, _asking("Frames at this rate, in place of a fixed number.")] = None,
     size: Annotated[str | None, _asking("The frames' WIDTHxHEIGHT; by default 448x336.")] = None,

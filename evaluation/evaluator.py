@@ -1,6 +1,5 @@
 """One evaluation, from a model and a split to a finished run folder."""
 
-import threading
 from contextlib import ExitStack
 from itertools import chain
 from pathlib import Path
@@ -10,7 +9,6 @@ import pyarrow as pa
 from evaluation import loop
 from evaluation.audit.bias import between_frames
 from evaluation.blind import BlindModel
-from evaluation.predictions import Prediction
 from evaluation.questions import Asking, Model
 from evaluation.report import write_report
 from evaluation.runs import Result, RunFolder, RunProtocol, versions
@@ -24,7 +22,7 @@ from generation.errors import SVLTAError, require
 from generation.files import sole_writer
 from generation.rows import spans
 
-_TEXT_COLUMNS = ("query", "sentence")
+_TEXT_COLUMNS = ("query", "sentence", "paraphrase")
 
 
 def evaluate(choice: routes.Choice, task: Task, asking: Asking, out: Path) -> Result | None:
@@ -42,7 +40,12 @@ def evaluate(choice: routes.Choice, task: Task, asking: Asking, out: Path) -> Re
         loaded: list[Model] = []
         team.each(lambda: loaded.append(_load(choice, task, asking)))
         (model,) = loaded
-        protocol = RunProtocol(model=model.identity, asking=asking if model.sees_frames else None, data=task.subject)
+        protocol = RunProtocol(
+            model=model.identity,
+            asking=asking if model.sees_frames else None,
+            data=task.subject,
+            paraphrases=task.paraphrases if asking.column == "paraphrase" else None,
+        )
         team.each(lambda: run.begin(protocol) if team.leads else None)
         done = {name for saved in team.each(lambda: list(run.saved())) for name in saved}
         share = loop.units(task.rows.to_pylist(), model.batch)[team.rank :: team.size]
@@ -99,12 +102,5 @@ def _ask_the_rest(
     total = sum(len(video) for unit in share for video in unit)
     todo = [[rest for video in unit if (rest := [row for row in video if row["id"] not in done])] for unit in share]
     left = sum(len(video) for unit in todo for video in unit)
-    one_at_a_time = threading.Lock()
     with progress("Asking" if team.size == 1 else f"Asking (process {team.rank})", total, total - left) as advance:
-
-        def save(predictions: list[Prediction]) -> None:
-            with one_at_a_time:
-                run.save(predictions)
-                advance(len(predictions))
-
-        return loop.ask(model, asking, [unit for unit in todo if unit], save)
+        return loop.ask(model, asking, [unit for unit in todo if unit], run.save, advance)

@@ -1,5 +1,6 @@
 """Asking a model about every row: frames drawn ahead, answers saved as they come."""
 
+import threading
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -30,16 +31,26 @@ def units(rows: Iterable[dict[str, Any]], batch: int) -> list[list[Video]]:
     return grouped
 
 
-def ask(model: Model, asking: Asking, work: list[list[Video]], save: Callable[[list[Prediction]], None]) -> list[str]:
+def ask(
+    model: Model,
+    asking: Asking,
+    work: list[list[Video]],
+    save: Callable[[list[Prediction]], None],
+    advance: Callable[[int], None],
+) -> list[str]:
     """Ask about every row of the work. Gives the reason for each batch that got no answer."""
 
     failures: list[str] = []
+    one_at_a_time = threading.Lock()
 
     def attempt(batch: list[Question]) -> str | None:
         try:
-            save(model.answer(batch))
+            predictions = model.answer(batch)
         except Unanswered as fault:
             return str(fault)
+        with one_at_a_time:
+            save(predictions)
+            advance(len(predictions))
         return None
 
     batches = (

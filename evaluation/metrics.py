@@ -59,13 +59,12 @@ def rc(high: dict[str, float], low: dict[str, float]) -> float:
     return float(np.mean([high[metric] - low[metric] for metric in RC_METRICS]))
 
 
-def rc_interval(high: np.ndarray, low: np.ndarray, video: np.ndarray) -> list[float]:
-    """From each test's `row_scores`. A video may have rows in both, so it is resampled with all of them."""
+def resampled_drops(high: np.ndarray, low: np.ndarray, video: np.ndarray) -> np.ndarray:
+    """Resamples of RC, from each test's `row_scores`. A video is resampled with its rows in both tests."""
     values = np.concatenate([high, low])[:, -len(RC_METRICS) :].mean(axis=1)
     is_high = np.arange(len(values)) < len(high)
     high_sum, low_sum, share = resampled_means(np.column_stack([values * is_high, values * ~is_high, is_high]), video).T
-    both = (share > 0) & (share < 1)
-    return interval(high_sum[both] / share[both] - low_sum[both] / (1 - share[both])).tolist()
+    return high_sum / np.maximum(share, 1e-9) - low_sum / np.maximum(1 - share, 1e-9)
 
 
 def sign_flip_p(differences: np.ndarray, video: np.ndarray, flips: int = 4000) -> np.ndarray:

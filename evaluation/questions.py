@@ -83,6 +83,8 @@ class Question:
 
     def with_times(self, picture: Callable[[np.ndarray], dict[str, Any]]) -> list[dict[str, Any]]:
         """A chat message's parts: each frame after its time, and then the prompt."""
+        if not len(self.frames):
+            return [{"type": "text", "text": self.prompt}]
         parts = [{"type": "text", "text": f"These are frames of a video that lasts {self.duration:g} seconds.\n"}]
         for index, (time, frame) in enumerate(zip(self.times, self.frames, strict=True)):
             number = f" {index}" if self.unit == "frames" else ""

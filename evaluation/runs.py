@@ -54,6 +54,8 @@ class RunProtocol(BaseModel):
     model: dict[str, Any]
     asking: Asking | None
     data: Subject
+    paraphrases: str | None = None
+    """Their fingerprint, if they were what was asked."""
 
 
 class Result(BaseModel):

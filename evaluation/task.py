@@ -1,16 +1,33 @@
 """The rows to score or to ask about, with the rows that their blind baselines are fitted on."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from evaluation.annotations.reading import describe_faults, read_annotations, with_videos
 from evaluation.runs import Subject
 from generation.console import err
-from generation.corpus import Corpus, fingerprint
+from generation.corpus import Corpus, check_choice, fingerprint
 from generation.errors import SVLTAError
+from generation.rows import SCHEMA
 from generation.simulator import LOOK
+from generation.vocabulary import AGENTS, SCENES
+
+LEAST_SHIFT_ROWS = 500  # in each test, for RC to be published
+_HOLD_OUTS: dict[str, dict[str, Any]] = {
+    "scene": {str(scene): scene for scene in SCENES},
+    "agent": {agent: agent for agent in AGENTS},
+}
+
+
+def unseen_rows(spelling: str) -> pc.Expression:
+    column, _, value = spelling.partition("=")
+    check_choice("hold-out", column, _HOLD_OUTS)
+    check_choice(column, value, _HOLD_OUTS[column])
+    return pc.field(column) == _HOLD_OUTS[column][value]
 
 
 @dataclass(frozen=True)
@@ -19,15 +36,20 @@ class Task:
     fit: pa.Table | None
     subject: Subject
     limit: int | None
+    paraphrases: str | None = None
 
     @classmethod
     def of_corpus(cls, corpus: Corpus, config: str, split: str, limit: int | None = None) -> "Task":
         corpus.mention_look()
         rows = corpus.rows(config, split)
         subject = Subject(
-            config=config, split=split, corpus=corpus.manifest.fingerprint, rows=fingerprint(rows), look=LOOK
+            config=config,
+            split=split,
+            corpus=corpus.manifest.fingerprint,
+            rows=fingerprint(rows.select(SCHEMA.names)),
+            look=LOOK,
         )
-        return cls(rows, corpus.training_rows(config), subject, None).first(limit)
+        return cls(rows, corpus.training_rows(config), subject, None, corpus.manifest.paraphrases).first(limit)
 
     @classmethod
     def chosen(
@@ -54,7 +76,14 @@ class Task:
         rows = with_videos(file.rows, videos) if videos else file.rows
         return cls(rows, read_annotations(fit, durations).rows if fit else None, subject, None).first(limit)
 
+    def held_out(self, spelling: str) -> "Task":
+        """The rows of one home or agent, as in scene=6, or with != the rest. The baselines are fitted without it."""
+        unseen = unseen_rows(spelling.replace("!=", "="))
+        rows = self.rows.filter(~unseen if "!=" in spelling else unseen)
+        if not len(rows):
+            raise SVLTAError(f"The test split has no rows with {spelling}. Generate a larger corpus.")
+        update = {"split": f"{self.subject.split}, {spelling}", "rows": fingerprint(rows.select(SCHEMA.names))}
+        return Task(rows, self.fit and self.fit.filter(~unseen), self.subject.model_copy(update=update), None)
+
     def first(self, limit: int | None) -> "Task":
-        return (
-            Task(self.rows.slice(0, limit), self.fit, self.subject, limit) if limit and limit < len(self.rows) else self
-        )
+        return replace(self, rows=self.rows.slice(0, limit), limit=limit) if limit and limit < len(self.rows) else self

@@ -43,13 +43,13 @@ class SVLTA(datasets.GeneratorBasedBuilder):
         if given and data is not None:
             raise SVLTAError("Give either `data`, to read a corpus, or `seed` and `scale`, to generate one.")
         self._source = Settings.checked(**given) if given else Corpus.open("svlta" if data is None else data)
-        content = (
-            self._source.manifest.fingerprint if isinstance(self._source, Corpus) else _would_generate(self._source)
-        )
+        content = self._source.manifest.content if isinstance(self._source, Corpus) else _would_generate(self._source)
         super().__init__(config_name=config_name, content=content, **options)
 
     def _info(self) -> datasets.DatasetInfo:
-        return datasets.DatasetInfo(features=datasets.Features.from_arrow_schema(SCHEMA), license="mit")
+        rewritten = isinstance(self._source, Corpus) and self._source.manifest.paraphrases
+        schema = SCHEMA.append(pa.field("paraphrase", pa.string())) if rewritten else SCHEMA
+        return datasets.DatasetInfo(features=datasets.Features.from_arrow_schema(schema), license="mit")
 
     def _split_generators(self, dl_manager: Any) -> list[datasets.SplitGenerator]:
         return [datasets.SplitGenerator(split, {"split": split}) for split in CONFIGS[self.config.name]]

@@ -1,7 +1,6 @@
 """A corpus on disk: Parquet files under a card and a manifest."""
 
 import hashlib
-import re
 import shutil
 from collections.abc import Callable
 from contextlib import suppress
@@ -18,15 +17,15 @@ from pydantic import BaseModel, Field
 from generation.console import err
 from generation.errors import SVLTAError
 from generation.files import LOCK, atomic, read_record, sole_writer, write_text
+from generation.hub import local_or_fetched
 from generation.rows import SCHEMA, Configs, as_table
-from generation.settings import Settings
 from generation.simulator import LOOK
 
 FORMAT = 1
 MANIFEST, CARD = "manifest.json", "README.md"
 _STAGING = ".svlta-staging"
 # The rows that the blind baselines are fitted on. A config that is not here uses five folds.
-_TRAINING = {
+TRAINING = {
     "default": "default",
     "qa": "default",
     "shift_high_bias": "shift_high_bias",
@@ -42,10 +41,16 @@ class Manifest(BaseModel):
     look: int
     settings: dict[str, Any]
     fingerprint: Name
+    """Of the rows without any paraphrases, so that adding those leaves earlier runs comparable."""
+    paraphrases: Name | None = None
     rows: dict[Name, dict[Name, int]]
 
+    @property
+    def content(self) -> str:
+        return f"{self.fingerprint}-{self.paraphrases}" if self.paraphrases else self.fingerprint
+
     def file(self, config: str, split: str) -> str:
-        return f"data/{self.fingerprint}/{config}-{split}.parquet"
+        return f"data/{self.content}/{config}-{split}.parquet"
 
     def files(self) -> list[str]:
         return [self.file(config, split) for config, splits in self.rows.items() for split in splits]
@@ -81,9 +86,7 @@ class Corpus:
     @classmethod
     def open(cls, data: str | Path) -> "Corpus":
         """`data` is a folder, or a Hub id with an optional @revision."""
-        folder = Path(data).expanduser()
-        if not folder.exists() and (hub := re.fullmatch(r"(\w[\w.-]*/\w[\w.-]*)(?:@(\S+))?", str(data))):
-            folder = _download(*hub.groups())
+        folder = local_or_fetched(data, [MANIFEST, "data/*.parquet"])
         if not (folder / MANIFEST).is_file():
             raise SVLTAError(
                 f"There is no corpus in {folder}. Make one with `svlta generate`, or name one with --data."
@@ -100,8 +103,14 @@ class Corpus:
         except (pa.ArrowException, OSError, SVLTAError) as error:
             raise SVLTAError(f"{path} is damaged ({error}). Generate or download the corpus again.") from None
 
+    def configs(self) -> Configs:
+        return {
+            config: {split: self.rows(config, split) for split in splits}
+            for config, splits in self.manifest.rows.items()
+        }
+
     def training_rows(self, config: str) -> pa.Table | None:
-        return self.rows(_TRAINING[config], "train") if config in _TRAINING else None
+        return self.rows(TRAINING[config], "train") if config in TRAINING else None
 
     def mention_look(self) -> None:
         """Call before drawing: labels stand between releases, but pixels may not."""
@@ -112,33 +121,30 @@ class Corpus:
             )
 
 
-def _download(repo: str, revision: str | None) -> Path:
-    from huggingface_hub import snapshot_download
-
-    try:
-        return Path(
-            snapshot_download(repo, repo_type="dataset", revision=revision, allow_patterns=[MANIFEST, "data/*.parquet"])
-        )
-    except Exception as error:  # the client raises its own, its HTTP library's and the system's errors
-        raise SVLTAError(
-            f"{repo} is not a folder, nor a dataset that the Hub gives us ({type(error).__name__})."
-        ) from None
-
-
 def write_corpus(
-    folder: Path, settings: Settings, make: Callable[[], Configs], card: Callable[[Manifest, Configs], str]
+    folder: Path,
+    settings: dict[str, Any],
+    make: Callable[[], Configs],
+    card: Callable[[Manifest, Configs], str],
+    origin: Manifest | None = None,
 ) -> Manifest:
-    """Replace the corpus in `folder` with what `make` gives. The earlier one stays whole until the new one is."""
+    """Replace the corpus in `folder` with what `make` gives. The earlier one stays whole until the new one is.
+
+    `origin` is the manifest of a corpus that is only being added to.
+    """
     _earlier_files(folder)
     with sole_writer(folder):
         earlier = _earlier_files(folder)
         configs = make()
+        tables = [table for splits in configs.values() for table in splits.values()]
+        rewritten = [table.select(["paraphrase"]) for table in tables if "paraphrase" in table.column_names]
         manifest = Manifest(
             format=FORMAT,
-            package=version("svlta"),
-            look=LOOK,
-            settings=settings.model_dump(),
-            fingerprint=fingerprint(*(table for splits in configs.values() for table in splits.values())),
+            package=origin.package if origin else version("svlta"),
+            look=origin.look if origin else LOOK,
+            settings=settings,
+            fingerprint=fingerprint(*(table.select(SCHEMA.names) for table in tables)),
+            paraphrases=fingerprint(*rewritten) if rewritten else None,
             rows={config: {split: len(table) for split, table in splits.items()} for config, splits in configs.items()},
         )
         staging = folder / _STAGING

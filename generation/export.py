@@ -15,15 +15,20 @@ from generation.shards import run_shards
 from generation.simulator import LOOK
 from generation.video import encode
 
+FORMAT = 1
 _RECORD = "render.json"
 
 
 class Rendering(BaseModel):
     """What a folder's videos have in common, so that a rerun never mixes in others."""
 
-    format: int = 1
+    format: int = FORMAT
     look: int
     size: tuple[int, int]
+
+
+def rendering_of(folder: Path) -> Rendering | None:
+    return read_record(folder / _RECORD, Rendering, FORMAT) if (folder / _RECORD).exists() else None
 
 
 def videos_of(rows: pa.Table) -> dict[str, str]:
@@ -39,7 +44,7 @@ def render(videos: dict[str, str], folder: Path, size: tuple[int, int], workers:
         raise SVLTAError(f"The video id {unsafe[0][:100]!r} cannot be a file name.")
     with sole_writer(folder):
         wanted = Rendering(look=LOOK, size=size)
-        if (folder / _RECORD).exists() and (found := read_record(folder / _RECORD, Rendering, wanted.format)) != wanted:
+        if (found := rendering_of(folder)) and found != wanted:
             raise SVLTAError(
                 f"{folder} holds videos of {found.size[0]}x{found.size[1]} in look {found.look}. Choose another --out."
             )

@@ -161,15 +161,11 @@ def test_adapting_to_videos_laid_out_as_charades(here, filmed):
 
 
 def test_a_model_goes_to_the_hub_privately_and_comes_back(here, hub):
-    env = {
-        "HF_ENDPOINT": hub.address,
-        "HF_TOKEN": "hf_notreal",
-        "HF_HUB_DISABLE_XET": "1",
-        "HF_HUB_CACHE": str(here / "cache"),
-    }
+    env = hub.environment(here)
     program = "from evaluation.grounding.checkpoints import *; push(Path('model'), 'us/m'); print(locate('us/m'))"
     fetched = Path(run("python", "-c", program, cwd=here, env=env).stdout.strip())
-    assert hub.private and sorted(hub.files) == ["README.md", "config.json", "log.jsonl", "model.safetensors"]
+    repo = hub.repos["us/m"]
+    assert repo.private and sorted(repo.files) == ["README.md", "config.json", "log.jsonl", "model.safetensors"]
     assert (fetched / "model.safetensors").read_bytes() == (here / "model/model.safetensors").read_bytes()
     assert checkpoints.load(fetched)[0].model == "vslnet"
 

@@ -1,13 +1,12 @@
 """The paper's second and third tasks: distribution shift (table 4) and adaptation (table 5)."""
 
 import json
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from evaluation.blind import best_of, blind_ious
 from evaluation.evaluator import evaluate
@@ -15,27 +14,21 @@ from evaluation.grounding.features import extract
 from evaluation.grounding.models import MODELS
 from evaluation.grounding.store import Store
 from evaluation.grounding.trainer import Lesson, train
-from evaluation.metrics import METRICS, RC_METRICS, interval, named, rc, rc_interval, resampled_means, row_scores
+from evaluation.metrics import METRICS, RC_METRICS, interval, named, rc, resampled_drops, resampled_means, row_scores
 from evaluation.questions import Asking
 from evaluation.runs import RunFolder
-from evaluation.task import Task
+from evaluation.task import LEAST_SHIFT_ROWS, Task, unseen_rows
 from evaluation.team import Team
 from evaluation.terminal import print_grid
 from evaluation.vidllm.routes import Choice
 from generation.console import out
-from generation.corpus import Corpus, check_choice, fingerprint
+from generation.corpus import Corpus, check_choice
 from generation.errors import SVLTAError
 from generation.files import write_text
 from generation.rows import classes
-from generation.vocabulary import AGENTS, SCENES
 
-LEAST_SHIFT_ROWS = 500
 _TESTS = {"high bias": "shift_high_bias", "low bias": "shift_low_bias"}
 _TABLE_5 = ("R1@0.3", "R1@0.5", "R1@0.7", "mIoU")
-_HOLD_OUTS: dict[str, dict[str, Any]] = {
-    "scene": {str(scene): scene for scene in SCENES},
-    "agent": {agent: agent for agent in AGENTS},
-}
 
 
 @dataclass(frozen=True)
@@ -91,7 +84,7 @@ def shift(study: Study, corpus: Corpus) -> dict[str, Any]:
         scores = dict(zip(_TESTS, (named(high.mean(axis=0)), named(low.mean(axis=0))), strict=True))
         models[name] = scores | {
             "RC": rc(*scores.values()) if enough else None,
-            "RC_ci": rc_interval(high, low, video) if enough else None,
+            "RC_ci": interval(resampled_drops(high, low, video)).tolist() if enough else None,
         }
     return study.save("shift", {"n": {label: len(task.rows) for label, task in tests.items()}, "models": models})
 
@@ -141,20 +134,9 @@ def adapt(study: Study, corpus: Corpus, target: str | Task) -> dict[str, Any]:
 
 
 def _held_out(spelling: str, lesson: Lesson, test: Task) -> tuple[Lesson, dict[str, Task]]:
-    column, _, value = spelling.partition("=")
-    check_choice("hold-out", column, _HOLD_OUTS)
-    check_choice(column, value, _HOLD_OUTS[column])
-    unseen = pc.field(column) == _HOLD_OUTS[column][value]
-    lesson = Lesson(
-        lesson.train.filter(~unseen), lesson.validation.filter(~unseen), lesson.about | {"held_out": spelling}
-    )
-    tests = {}
-    for label, rows in ((spelling, test.rows.filter(unseen)), ("the rest", test.rows.filter(~unseen))):
-        if not len(rows):
-            raise SVLTAError(f"The test split has no rows for {label}. Generate a larger corpus.")
-        subject = test.subject.model_copy(update={"split": f"test, {label}", "rows": fingerprint(rows)})
-        tests[label] = replace(test, rows=rows, fit=lesson.train, subject=subject)
-    return lesson, tests
+    seen = ~unseen_rows(spelling)
+    lesson = Lesson(lesson.train.filter(seen), lesson.validation.filter(seen), lesson.about | {"held_out": spelling})
+    return lesson, {spelling: test.held_out(spelling), "the rest": test.held_out(spelling.replace("=", "!="))}
 
 
 def print_adaptation(found: dict[str, Any]) -> None:

@@ -10,7 +10,7 @@ import transformers
 from evaluation.predictions import Prediction
 from evaluation.pretrained import hardware, library_errors, pinned
 from evaluation.questions import Asking, Question
-from evaluation.vidllm.feeding import feed
+from evaluation.vidllm.feeding import Way, feed
 from evaluation.vidllm.routes import Choice
 from evaluation.vidllm.selftest import checked_way
 from generation.errors import SVLTAError
@@ -22,7 +22,7 @@ _GREEDY = {"do_sample": False, "num_beams": 1, "repetition_penalty": 1.0}
 class LocalModel:
     sees_frames, concurrency = True, 1
 
-    def __init__(self, choice: Choice, asking: Asking, durations: tuple[float, float]) -> None:
+    def __init__(self, choice: Choice, asking: Asking, durations: tuple[float, float] | None) -> None:
         self._name, self._most_tokens = choice.model, asking.max_new_tokens
         device, dtype = hardware()
         # Alone, a process may spread a large model over every GPU.
@@ -35,11 +35,11 @@ class LocalModel:
             )
             config = transformers.AutoConfig.from_pretrained(choice.model, **source)
             self._processor = transformers.AutoProcessor.from_pretrained(choice.model, **source)
-            if not isinstance(self._processor, transformers.ProcessorMixin):
+            self._tokenizer = getattr(self._processor, "tokenizer", self._processor)
+            if durations and self._tokenizer is self._processor:
                 raise SVLTAError(f"{choice.model} does not take pictures.")
-            tokenizer = self._processor.tokenizer
-            tokenizer.pad_token = tokenizer.pad_token or tokenizer.eos_token
-            self._way = checked_way(self._processor, asking, durations)
+            self._tokenizer.pad_token = self._tokenizer.pad_token or self._tokenizer.eos_token
+            self._way: Way = checked_way(self._processor, asking, durations) if durations else "text"
             self._model = (
                 _auto_class(config).from_pretrained(choice.model, dtype=dtype, device_map=placement, **source).eval()
             )
@@ -55,7 +55,11 @@ class LocalModel:
 
     def answer(self, questions: list[Question]) -> list[Prediction]:
         with library_errors(f"Cannot run {self._name}"):
-            inputs = feed(self._processor, self._way, questions).to(self._model.device, self._model.dtype)
+            inputs = feed(self._processor, self._way, questions).to(self._model.device)
+            inputs = {
+                name: value.to(self._model.dtype) if name.startswith("pixel_values") else value
+                for name, value in inputs.items()
+            }
             length = inputs["input_ids"].shape[1]
             if self._context and length > self._context:
                 raise SVLTAError(
@@ -67,13 +71,9 @@ class LocalModel:
         ends = torch.tensor(self._model.generation_config.eos_token_id or [], device=written.device)
         cut_off = (~torch.isin(written[:, -self._most_tokens :], ends).any(dim=1)).tolist()
         # Reasoning tags are special tokens in some vocabularies, and must reach the parser.
-        hidden = [
-            token
-            for token in self._processor.tokenizer.all_special_ids
-            if not _is_markup(self._processor.tokenizer.decode(token))
-        ]
+        hidden = [token for token in self._tokenizer.all_special_ids if not _is_markup(self._tokenizer.decode(token))]
         texts = [
-            self._processor.tokenizer.decode([token for token in tokens if token not in hidden and token not in ends])
+            self._tokenizer.decode([token for token in tokens if token not in hidden and token not in ends])
             for tokens in written.tolist()
         ]
         return [question.said(text.strip(), cut) for question, text, cut in zip(questions, texts, cut_off, strict=True)]

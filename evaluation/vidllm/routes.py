@@ -80,8 +80,14 @@ def resolve(preset: str | None, options: dict[str, Any]) -> tuple[Choice, Asking
         raise SVLTAError(f"Bad option {first_problem(error)}.") from None
 
 
-def load(choice: Choice, asking: Asking, durations: tuple[float, float]) -> Model:
-    """`durations` are the shortest and the longest video's, for the timing self-test."""
+def load(choice: Choice, asking: Asking, durations: tuple[float, float] | None) -> Model:
+    """`durations` are the shortest and the longest video's, for the timing self-test; None where there is only text."""
+    model = _by_route(choice, asking, durations)
+    model.sees_frames = durations is not None
+    return model
+
+
+def _by_route(choice: Choice, asking: Asking, durations: tuple[float, float] | None) -> Model:
     if choice.route == "function":
         from evaluation.vidllm.function import FunctionModel
 
