@@ -2,20 +2,17 @@
 
 import json
 import os
+import shutil
 import tempfile
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from common import arguments, print_row, run_svlta, seconds
+from common import arguments, one_a_video, print_row, run_svlta, seconds, typical
 
 import svlta
-from evaluation.evaluator import evaluate
 from evaluation.questions import Asking
-from evaluation.task import Task
-from evaluation.vidllm.routes import Choice
 from generation.corpus import Corpus
-from generation.export import videos_of
 from generation.frames import SIZE, draw
 from generation.recipe import recipe_of
 from generation.shards import run_shards
@@ -30,9 +27,9 @@ def export(video: tuple[str, str]) -> None:
 
 
 def against_decoding(corpus: Corpus, limit: int) -> None:
-    """The same loop, from a cold start and with its report, on rows without and with an MP4 (x264's defaults)."""
-    task = Task.of_corpus(corpus, "qa", "test", limit)
-    list(run_shards(export, list(videos_of(task.rows).items()), lambda _: False, "Exporting"))
+    """The same loop on rows without and with an MP4 (x264's defaults), once the homes have been built."""
+    rows = typical(one_a_video(corpus.rows("qa", "test").to_pylist()), limit)
+    list(run_shards(export, [(row["video_id"], row["recipe"]) for row in rows], lambda _: False, "Exporting"))
     filmed = task.rows.append_column("video", [[f"{name}.mp4" for name in task.rows["video_id"].to_pylist()]])
     drawn, decoded = (
         seconds(evaluate, Choice("instant.py:answer"), replace(task, rows=rows), Asking(), Path(out))
@@ -69,8 +66,24 @@ def scoring(corpus: Corpus, count: int = 100_000) -> None:
         print_row(f"scoring {count:,} {kind}", f"{seconds(svlta.score, 'p.jsonl', rows, fit):.1f} s")
 
 
+def board(corpus: Corpus, runs: int = 100) -> None:
+    run_svlta("eval", "--model", "blind", "--config", "qa", "--out", "blind")
+    ids, rng = corpus.rows("qa", "test")["id"].to_pylist(), np.random.default_rng(0)
+    for run in range(runs):
+        folder = shutil.copytree("blind", Path("runs") / str(run))
+        answers = ("The event happens from {:.1f} to {:.1f} seconds.".format(*rng.uniform(0, 100, 2)) for _ in ids)
+        (folder / "predictions.jsonl").write_text(
+            "".join(
+                json.dumps({"id": name, "answer": answer}) + "\n" for name, answer in zip(ids, answers, strict=True)
+            )
+        )
+    print_row(
+        f"a leaderboard of {runs} runs of raw answers", f"{run_svlta('leaderboard', 'runs', '--out', 'board')[0]:.0f} s"
+    )
+
+
 if __name__ == "__main__":
-    options = arguments(__doc__, rows=100, parts="decoding,memory,scoring")
+    options = arguments(__doc__, rows=16, parts="decoding,memory,scoring,board")
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         Path("instant.py").write_text(INSTANT)
@@ -82,3 +95,5 @@ if __name__ == "__main__":
             memory(options.rows)
         if "scoring" in options.parts:
             scoring(corpus)
+        if "board" in options.parts:
+            board(corpus)

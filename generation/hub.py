@@ -57,12 +57,14 @@ def publish(repo: str, kind: str, files: Files, public: bool) -> str:
         info = api.repo_info(repo, repo_type=kind)
         if not info.private and not public:
             raise SVLTAError(f"{repo} is public. To publish there, add --public.")
-        present = {file.rfilename for file in info.siblings or []}
+        present = set(api.list_repo_files(repo, repo_type=kind, revision=info.sha))
         earlier = set()
         if _OURS in present:
             earlier = set(
                 json.loads(Path(api.hf_hub_download(repo, _OURS, repo_type=kind, revision=info.sha)).read_bytes())
             )
+        if earlier and ("manifest.json" in earlier) != ("manifest.json" in files):
+            raise SVLTAError(f"A corpus and a set of videos cannot share {repo}: one would replace the other.")
         # The Hub starts a new Space with a page and a card, in the commits that create it.
         untouched = kind == "space" and len(api.list_repo_commits(repo, repo_type=kind)) <= 1
         if (theirs := sorted(present & set(files) - earlier)) and not untouched:

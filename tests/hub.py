@@ -72,6 +72,8 @@ class Handler(BaseHTTPRequestHandler):
         number = repo.number(revision)
         if (content := repo.commits[number].get(name)) is None:
             return self.reply({}, 404, X_Error_Code="EntryNotFound", X_Repo_Commit=f"{number:040x}")
+        if span := re.fullmatch(r"bytes=(\d+)-(\d+)", self.headers.get("Range", "")):
+            return self.reply(content[int(span[1]) : int(span[2]) + 1], 206)
         return self.reply(content, ETag=hashlib.sha1(content).hexdigest(), X_Repo_Commit=f"{number:040x}")
 
     def api(self, repo, name, call, revision, folder, body):

@@ -37,7 +37,7 @@ def audit_files(files: Sequence[Annotations], fit: pa.Table | None) -> tuple[dic
             + f" share {leak['videos']:,} videos and {leak['queries']:,} queries about them."
             for leak in leaks
         ),
-        *[_TAGGED] * any(file.tagged for file in files),
+        *([_TAGGED] if any(file.tagged for file in files) else []),
     ]
     faults = {kind: sum(file.faults[kind] for file in files) for file in files for kind in file.faults}
     found = {"blind": blind_scores(rows, fit), "faults": faults, "repeated": repeated, "leaks": leaks, "notes": notes}
