@@ -1,17 +1,18 @@
-"""`svlta eval` with an instant model, drawing against decoding; and scoring 100,000 predictions."""
+"""An instant model on drawn and on decoded frames; scoring 100,000 predictions; a leaderboard of 100 runs."""
 
 import json
 import os
 import shutil
 import tempfile
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 from common import arguments, one_a_video, print_row, run_svlta, seconds, typical
 
 import svlta
+from evaluation import loop
 from evaluation.questions import Asking
+from evaluation.vidllm.function import FunctionModel
 from generation.corpus import Corpus
 from generation.frames import SIZE, draw
 from generation.recipe import recipe_of
@@ -30,18 +31,20 @@ def against_decoding(corpus: Corpus, limit: int) -> None:
     """The same loop on rows without and with an MP4 (x264's defaults), once the homes have been built."""
     rows = typical(one_a_video(corpus.rows("qa", "test").to_pylist()), limit)
     list(run_shards(export, [(row["video_id"], row["recipe"]) for row in rows], lambda _: False, "Exporting"))
-    filmed = task.rows.append_column("video", [[f"{name}.mp4" for name in task.rows["video_id"].to_pylist()]])
+    filmed = [row | {"video": f"{row['video_id']}.mp4"} for row in rows]
+    for row in corpus.rows("needle", "test").to_pylist()[:200]:
+        svlta.frames(row, [0])
+    model = FunctionModel("instant.py:answer")
     drawn, decoded = (
-        seconds(evaluate, Choice("instant.py:answer"), replace(task, rows=rows), Asking(), Path(out))
-        for out, rows in (("drawn", task.rows), ("decoded", filmed))
+        seconds(loop.ask, model, Asking(), loop.units(own, 1), lambda _: None, lambda _: None) for own in (rows, filmed)
     )
     print_row(
-        f"{limit} rows at 32 frames, drawn and decoded", f"{drawn:.1f} s and {decoded:.1f} s, {decoded / drawn:.2f}×"
+        f"{limit} videos at 32 frames, drawn and decoded", f"{drawn:.1f} s and {decoded:.1f} s, {decoded / drawn:.2f}×"
     )
 
 
 def memory(limit: int) -> None:
-    for rows in (limit, 10 * limit):
+    for rows in (3 * limit, 30 * limit):
         time, megabytes = run_svlta(
             "eval", "--model", "instant.py:answer", "--config", "qa", "--limit", rows, "--out", f"run{rows}"
         )
