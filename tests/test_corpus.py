@@ -4,6 +4,7 @@ import json
 import signal
 import subprocess
 import sys
+from functools import partial
 
 import pytest
 from conftest import BIN, ROOT, refused, run
@@ -90,9 +91,10 @@ def test_generate_keeps_what_a_user_added_to_the_corpus(work):
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
 def test_an_interrupted_run_leaves_the_earlier_corpus_whole(stop, work):
     before = contents(work)
-    with subprocess.Popen(
-        [BIN / "svlta", "generate", "--scale", "0.2"], cwd=work, stderr=subprocess.PIPE, text=True
-    ) as process:
+    # A shell starts its background jobs with Ctrl-C ignored, and a child would inherit that.
+    hear = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    command = [BIN / "svlta", "generate", "--scale", "0.2"]
+    with subprocess.Popen(command, cwd=work, stderr=subprocess.PIPE, text=True, preexec_fn=hear) as process:
         assert "Planning" in process.stderr.readline()
         process.send_signal(stop)
         assert "Traceback" not in process.stderr.read()

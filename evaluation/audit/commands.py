@@ -30,7 +30,7 @@ def audit(
     from generation.corpus import Corpus
 
     first = Path(paths[0])
-    if len(paths) == 1 and (first.is_dir() or not (first.exists() or first.suffix)):
+    if len(paths) == 1 and (first.is_dir() or not (first.exists() or (first.suffix and "@" not in first.name))):
         if durations or fit:
             raise SVLTAError("--durations and --fit are for annotation files. A corpus has its own.")
         findings, rows = audit_corpus(Corpus.open(paths[0]), sample)

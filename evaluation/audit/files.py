@@ -21,7 +21,7 @@ def audit_files(files: Sequence[Annotations], fit: pa.Table | None) -> tuple[dic
     rows = pa.concat_tables(file.rows for file in files)
     queries = [_queries(file.rows) for file in files]
     repeated = sum(len(own) - len(own["query"].unique()) for own in queries)
-    leaks = [
+    leaks: list[dict[str, Any]] = [
         {"files": [str(files[index].path) for index in pair]}
         | {
             label: shared([queries[index] for index in pair], column)
