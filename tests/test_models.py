@@ -176,12 +176,15 @@ def test_shuffling_moves_the_moment_as_one_block():
 
 
 @pytest.mark.slow
-def test_shuffling_loses_less_on_late_moments_than_its_span_loss_alone():
-    whole, plain = (taught(build("shuffling"), 400, (0, 5), terms) for terms in (None, ["span"]))
+def test_shuffling_still_matches_late_moments_after_training_on_early_ones():
     late = planted(256, (8, 13))
-    assert mean_iou(whole, late) > mean_iou(plain, late)
-    best_match = whole.encode(whole.video(whole.standard(late)), late)[2].argmax(1)
-    assert inside(*clip_bounds(late.spans, 16), 16).gather(1, best_match).float().mean() > 0.9
+
+    def matched(terms):
+        model = taught(build("shuffling"), 400, (0, 5), terms)
+        best = model.encode(model.video(model.standard(late)), late)[2].argmax(1)
+        return inside(*clip_bounds(late.spans, 16), 16).gather(1, best).float().mean()
+
+    assert matched(None) > 0.9 > matched(["span", "order"])
 
 
 @pytest.mark.parametrize(

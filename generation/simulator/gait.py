@@ -116,9 +116,10 @@ class Track:
         share = min(max((time - middle) / in_air + 0.5, 0.0), 1.0)
         moved = share * share * (3 - 2 * share)
         # The heel kicks up early in the swing, and comes down first.
-        arc = math.sin(math.pi * share**0.75) * min(8 * abs(new.at - old.at), 1)
+        early = ease(share * (1.6 - 0.6 * share))
+        arc = math.sin(math.pi * early) * min(8 * abs(new.at - old.at), 1)
         lift = (0.04 + (self.gait["lift"] - 0.04) * pace) * arc
-        tip = pace * (0.3 + 2 * self.gait["lift"]) * math.sin(2 * math.pi * share**0.8) * (1 if share < 0.42 else 0.3)
+        tip = pace * (0.3 + 2 * self.gait["lift"]) * math.sin(2 * math.pi * early) * (1 if early < 0.5 else 0.3)
         return Foot(old.at + (new.at - old.at) * moved, old.facing + (new.facing - old.facing) * moved, lift, tip)
 
 
