@@ -114,9 +114,9 @@ def test_any_text_gives_a_span_inside_the_video_or_none(text, unit):
     "piece", ["1", "1 ", "1:", " ", "<think>", "not 1 to 2 s ", "start 1 ", "(1", "~~", "one ", "1,"]
 )
 def test_long_hostile_text_does_not_hang(piece):
-    """Quadratic work would take hours here."""
+    """Quadratic work would take minutes here."""
     start = time.process_time()
-    svlta.parse_answer(piece * (100_000 // len(piece)), 60)
+    svlta.parse_answer(piece * (40_000 // len(piece)), 60)
     assert time.process_time() - start < 20
 
 

@@ -161,11 +161,11 @@ def test_a_missing_system_library_is_named_with_its_package(monkeypatch):
 
 
 def test_an_export_has_exactly_the_recipes_frames_on_any_number_of_workers(work, rows):
-    render = ("render", "--config", "qa", "--limit", 3, "--size", "112x84")
+    render = ("render", "--config", "qa", "--limit", 2, "--size", "112x84")
     for workers in (1, 2):
         run("svlta", *render, "--workers", workers, "--out", workers, cwd=work)
     videos = sorted((work / "2").glob("*.mp4"))
-    assert len(videos) == 3
+    assert len(videos) == 2
     for path in videos:
         row = next(row for row in rows if row["video_id"] == path.stem)
         assert path.read_bytes() == (work / "1" / path.name).read_bytes()

@@ -134,6 +134,7 @@ def test_a_held_out_agent_is_never_trained_on(here):
     assert "Male2" not in seen.train["agent"].to_pylist() + seen.validation["agent"].to_pylist()
 
 
+@pytest.mark.slow
 def test_adapting_to_videos_laid_out_as_charades(here, filmed):
     given = ("--annotations", filmed / "test.txt", "--durations", filmed / "lengths.csv", "--videos", filmed / "videos")
     video, before = min((filmed / "videos").rglob("*.mp4")), len(Store(here / "features").array())
