@@ -26,12 +26,12 @@ if __name__ == "__main__":
             for action, (before, after) in zip(actions, pairwise(replay(home, State(place), actions)), strict=True)
         )
         recipe = Recipe("builtin", scene, agent, 0, State(place), steps)
-        films.append(draw(recipe, [index * recipe.frames // 160 for index in range(160)], (400, 300)))
+        films.append(draw(recipe, [index * recipe.frames // 100 for index in range(100)], (320, 240)))
     frames = []
     for pictures in zip(*films, strict=True):
-        frames.append(Image.new("RGB", (806, 300), "white"))
+        frames.append(Image.new("RGB", (646, 240), "white"))
         for index, picture in enumerate(pictures):
-            frames[-1].paste(Image.fromarray(picture), (406 * index, 0))
+            frames[-1].paste(Image.fromarray(picture), (326 * index, 0))
     frames[0].save(
-        Path(sys.argv[1]) / "sample.webp", save_all=True, append_images=frames[1:], duration=110, quality=50, method=5
+        Path(sys.argv[1]) / "sample.webp", save_all=True, append_images=frames[1:], duration=170, quality=50, method=5
     )
