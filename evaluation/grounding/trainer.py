@@ -85,7 +85,7 @@ def train(
             log.append(line)
             team.each(lambda: _save(out, model, optimiser, log) if team.leads else None)
         if team.leads:
-            write_text(out / checkpoints.LOG, "".join(json.dumps(line) + "\n" for line in log))
+            _write_log(out, log)
             card = (
                 templates(Path(__file__).parent.parent)
                 .get_template("model_card.md")
@@ -176,6 +176,10 @@ def run_epoch(
     }
 
 
+def _write_log(out: Path, log: list[dict[str, Any]]) -> None:
+    write_text(out / checkpoints.LOG, "".join(json.dumps(line) + "\n" for line in log))
+
+
 def _best(log: list[dict[str, Any]]) -> dict[str, Any]:
     return max(log, key=lambda line: line["validation_mIoU"])
 
@@ -185,7 +189,7 @@ def _save(out: Path, model: Grounder, optimiser: torch.optim.Optimizer, log: lis
     if _best(log) is log[-1]:
         checkpoints.save_weights(out, model)
     checkpoints.save_progress(out, model, optimiser, log)
-    write_text(out / checkpoints.LOG, "".join(json.dumps(line) + "\n" for line in log))
+    _write_log(out, log)
     line = log[-1]
     err.print(
         f"Epoch {line['epoch']}: loss {sum(line['losses'].values()):.3f}, validation mIoU "
