@@ -12,10 +12,10 @@ demo: $(VENV)/.core
 	@printf '\nOpen show/index.html to watch the videos. To use the commands: source $(BIN)/activate\n'
 
 test: lint
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 test-all: lint
-	$(BIN)/pytest -m ""
+	$(BIN)/pytest --numprocesses 2 --dist loadfile -m ""
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

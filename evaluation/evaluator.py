@@ -32,11 +32,10 @@ def evaluate(choice: routes.Choice, task: Task, asking: Asking, out: Path) -> Re
     with ExitStack() as stack:
 
         def claim() -> None:
-            if team.leads:
-                run.refuse_if_foreign()
-                stack.enter_context(sole_writer(out))
+            run.refuse_if_foreign()
+            stack.enter_context(sole_writer(out))
 
-        team.each(claim)
+        team.leader(claim)
         loaded: list[Model] = []
         team.each(lambda: loaded.append(_load(choice, task, asking)))
         (model,) = loaded
@@ -46,7 +45,7 @@ def evaluate(choice: routes.Choice, task: Task, asking: Asking, out: Path) -> Re
             data=task.subject,
             paraphrases=task.paraphrases if asking.column == "paraphrase" else None,
         )
-        team.each(lambda: run.begin(protocol) if team.leads else None)
+        team.leader(run.begin, protocol)
         done = {name for saved in team.each(lambda: list(run.saved())) for name in saved}
         share = loop.units(task.rows.to_pylist(), model.batch)[team.rank :: team.size]
         failures = list(chain(*team.each(lambda: _ask_the_rest(model, asking, share, done, run, team))))

@@ -1,5 +1,6 @@
 """The processes of one run. Alone, a process needs neither torch nor accelerate."""
 
+import atexit
 import os
 from collections.abc import Callable
 from datetime import timedelta
@@ -21,6 +22,8 @@ class Team:
             if state.num_processes != self.size:
                 raise SVLTAError(f"{self.size} processes were launched, but accelerate joined {state.num_processes}.")
             self.rank = state.process_index
+            # A group that is still open when Python shuts down can abort the process, and with it the others.
+            atexit.register(state.destroy_process_group)
 
     @property
     def leads(self) -> bool:
@@ -40,3 +43,7 @@ class Team:
             if isinstance(other, SVLTAError):
                 raise other
         return outcomes
+
+    def leader(self, work: Callable[..., object], *arguments: Any) -> None:
+        """Only the leading process does the work. The others wait for it."""
+        self.each(lambda: work(*arguments) if self.leads else None)

@@ -95,6 +95,10 @@ def free_port():
         return probe.getsockname()[1]
 
 
+def two_processes():
+    return "accelerate", "launch", "--multi_gpu", "--num_processes", 2, "--main_process_port", free_port()
+
+
 @pytest.fixture
 def filmed(work, rows):
     """Also three MP4 files with their annotations, laid out as Charades-STA is when downloaded."""

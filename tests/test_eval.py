@@ -5,7 +5,7 @@ import subprocess
 import time
 
 import pytest
-from conftest import BIN, ROOT, free_port, refused, run
+from conftest import BIN, ROOT, refused, run, two_processes
 
 from evaluation.questions import Asking
 from evaluation.vidllm.routes import PRESETS, resolve
@@ -32,7 +32,10 @@ def looks(frames, query, duration):
     note(query, duration)
     time.sleep(float(os.environ.get("PAUSE", 0)))
     end = 1 + int(hashlib.sha256(frames.tobytes()).hexdigest(), 16) % 300
-    return f"From 0 to {end} seconds <img src=x onerror=alert(1)>"
+    return f"From 0 to {end} seconds"
+
+def overshoots(duration):
+    return f"From 0 to {duration + 5} seconds <img src=x onerror=alert(1)>"
 
 def constant(**given):
     print("chatter")
@@ -127,17 +130,7 @@ def test_a_killed_run_resumes_without_asking_twice(work):
 def test_one_process_and_two_give_the_same_predictions(work):
     evaluate(work, "looks", "one", limit=7)
     (work / "asked.jsonl").unlink()
-    launch = (
-        "accelerate",
-        "launch",
-        "--multi_gpu",
-        "--num_processes",
-        2,
-        "--main_process_port",
-        free_port(),
-        ROOT / "evaluation/run.py",
-    )
-    run(*launch, *words("looks", "two", limit=7), cwd=work)
+    run(*two_processes(), ROOT / "evaluation/run.py", *words("looks", "two", limit=7), cwd=work)
     assert (
         json.loads((work / "two/result.json").read_text())["running"]["processes"]
         == len(list(work.glob("two/answers/*")))
@@ -148,14 +141,14 @@ def test_one_process_and_two_give_the_same_predictions(work):
 
 
 def test_the_report_shows_frames_and_keeps_markup_as_text(work, page):
-    result = evaluate(work, "looks")
+    result = evaluate(work, "overshoots")
     page.goto((work / "run/report.html").as_uri())
     text = page.inner_text("body")
     assert "<img src=x onerror=alert(1)>" in text and f"{result['mIoU']:.1f}" in text and "By verb" in text
     assert (
         page.evaluate("[...document.images].every(image => image.naturalWidth === 240) && document.images.length") >= 32
     )
-    assert result["answers"]["clipped"] > 0 and sum(group["n"] for group in result["by"]["position"].values()) == 24
+    assert result["answers"]["clipped"] == 24 and sum(group["n"] for group in result["by"]["position"].values()) == 24
 
 
 def test_comparing_is_paired_and_names_what_differs(work):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import free_port, refused, run
+from conftest import refused, run, two_processes
 
 import svlta
 from evaluation.grounding import checkpoints, tasks, trainer
@@ -173,21 +173,7 @@ def test_a_model_goes_to_the_hub_privately_and_comes_back(here, hub):
 
 @pytest.mark.slow
 def test_training_on_two_processes(here):
-    run(
-        "accelerate",
-        "launch",
-        "--multi_gpu",
-        "--num_processes",
-        2,
-        "--main_process_port",
-        free_port(),
-        "-m",
-        "svlta",
-        *TRAIN,
-        "--out",
-        "two",
-        cwd=here,
-    )
+    run(*two_processes(), "-m", "svlta", *TRAIN, "--out", "two", cwd=here)
     assert (
         checkpoints.load(here / "two")[0].processes == 2 and len((here / "two/log.jsonl").read_text().splitlines()) == 2
     )

@@ -75,7 +75,7 @@ def train(
         trained_on=lesson.about | {"rows": fingerprint(lesson.train, lesson.validation), "look": store.record.look},
     )
     with ExitStack() as stack:
-        team.each(lambda: _claim(stack, out, record) if team.leads else None)
+        team.leader(_claim, stack, out, record)
         model, optimiser = fresh_model(record, examples, accelerator.device)
         log = checkpoints.load_progress(out, model, optimiser)
         wrapped, optimiser = accelerator.prepare(model, optimiser)
@@ -83,7 +83,7 @@ def train(
             line = run_epoch(wrapped, optimiser, accelerator, examples, record, epoch)
             line["validation_mIoU"] = float(100 * iou(*validation.predict(model).T, *validation.fractions.T).mean())
             log.append(line)
-            team.each(lambda: _save(out, model, optimiser, log) if team.leads else None)
+            team.leader(_save, out, model, optimiser, log)
         if team.leads:
             _write_log(out, log)
             card = (
