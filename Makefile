@@ -28,6 +28,8 @@ $(VENV)/.core: pyproject.toml
 	$(BIN)/pip install --quiet --editable .
 	touch $@
 
+# The virtualhome package judges programs in the tests. It is kept apart, because its pins clash with ours.
 $(VENV)/.dev: $(VENV)/.core
 	$(BIN)/pip install --quiet --editable ".[all,dev]"
+	$(BIN)/pip install --quiet --no-deps --upgrade --target $(VENV)/judge virtualhome==2.3.0
 	touch $@

@@ -53,30 +53,16 @@ def _claim_packages(as_command: bool) -> None:
 
 
 def main() -> None:
-    from dataset_card.commands import generate, show
+    from dataset_card.commands import generate, render, show
     from dataset_card.publishing import leaderboard, paraphrase, push, submit
     from evaluation.audit.commands import audit, debias, export
     from evaluation.commands import compare, evaluate, score
     from evaluation.grounding.commands import adapt, features, shift, train
-    from generation.commands import render
     from generation.console import run_commands
 
-    commands: tuple[Any, ...] = (
-        generate,
-        show,
-        render,
-        evaluate,
-        score,
-        compare,
-        features,
-        train,
-        shift,
-        adapt,
-        audit,
-        debias,
-        export,
-    )
-    commands += (push, leaderboard, submit, paraphrase)
+    making = generate, show, render, export, paraphrase
+    judging = evaluate, score, compare, features, train, shift, adapt, audit, debias
+    commands: tuple[Any, ...] = (*making, *judging, push, leaderboard, submit)
     run_commands({command.__name__.replace("evaluate", "eval"): command for command in commands})
 
 

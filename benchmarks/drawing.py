@@ -43,7 +43,7 @@ def against_decoding(rows: list[dict], warm_up: list[dict], folder: Path) -> Non
         path = folder / f"{row['video_id']}.mp4"
         # In another process, which leaves this one's caches cold. `medium` is x264's default.
         if not os.fork():
-            encode(draw(recipe, range(recipe.frames)), SIZE, path, preset="medium")
+            path.write_bytes(encode(draw(recipe, range(recipe.frames)), SIZE, preset="medium"))
             os._exit(0)
         os.wait()
     everywhere = os.sched_getaffinity(0)

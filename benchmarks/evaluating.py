@@ -16,7 +16,7 @@ from evaluation.vidllm.function import FunctionModel
 from generation.corpus import Corpus
 from generation.frames import SIZE, draw
 from generation.recipe import recipe_of
-from generation.shards import run_shards
+from generation.shards import Cores
 from generation.video import encode
 
 INSTANT = "def answer(frames, duration):\n    return 'From 1 to 5 seconds.'\n"
@@ -24,13 +24,13 @@ INSTANT = "def answer(frames, duration):\n    return 'From 1 to 5 seconds.'\n"
 
 def export(video: tuple[str, str]) -> None:
     recipe = recipe_of({"recipe": video[1]})
-    encode(draw(recipe, range(recipe.frames)), SIZE, Path(f"{video[0]}.mp4"), preset="medium")
+    Path(f"{video[0]}.mp4").write_bytes(encode(draw(recipe, range(recipe.frames)), SIZE, preset="medium"))
 
 
 def against_decoding(corpus: Corpus, limit: int) -> None:
     """The same loop on rows without and with an MP4 (x264's defaults), once the homes have been built."""
     rows = typical(one_a_video(corpus.rows("qa", "test").to_pylist()), limit)
-    list(run_shards(export, [(row["video_id"], row["recipe"]) for row in rows], lambda _: False, "Exporting"))
+    list(Cores()(export, [(row["video_id"], row["recipe"]) for row in rows]))
     filmed = [row | {"video": f"{row['video_id']}.mp4"} for row in rows]
     for row in corpus.rows("needle", "test").to_pylist()[:200]:
         svlta.frames(row, [0])

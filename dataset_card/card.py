@@ -36,18 +36,20 @@ def card(manifest: Manifest, configs: Configs, repo: str | None = None) -> str:
     return templates(Path(__file__).parent).get_template("card.md").render(values)
 
 
-def pictures(configs: Configs) -> dict[str, bytes]:
+def pictures(configs: Configs, drawn: bool) -> dict[str, bytes]:
     from PIL import Image
 
     from evaluation import plots
 
     row, rows, animation = _sample(configs), pa.concat_tables(configs["default"].values()), io.BytesIO()
-    first, *rest = map(Image.fromarray, frames(row, even_times(row["duration"], _SAMPLE_FRAMES)))
-    first.save(animation, "WEBP", save_all=True, append_images=rest, duration=120, quality=55)
     maps = {
         "pictures/positions.png": plots.overview(rows),
         "pictures/verbs.png": plots.heat_maps(counts_at(rows, "verb")),
     }
+    if not drawn:
+        return maps
+    first, *rest = map(Image.fromarray, frames(row, even_times(row["duration"], _SAMPLE_FRAMES)))
+    first.save(animation, "WEBP", save_all=True, append_images=rest, duration=120, quality=55)
     return {"pictures/sample.webp": animation.getvalue()} | maps
 
 
@@ -63,4 +65,4 @@ def _command(settings: dict[str, Any]) -> str:
         if name in ("seed", "scale") or value != defaults.get(name):
             flag = name.replace("_", "-")
             words.append(f"--no-{flag}" if value is False else f"--{flag} {value}")
-    return " ".join(words)
+    return " ".join(words).replace("virtualhome", "virtualhome --address HOST:PORT")

@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dataset_card.card import card
+from dataset_card.filmed import list_films
 from evaluation import loop
 from evaluation.predictions import Prediction
 from evaluation.questions import Asking
@@ -86,6 +87,7 @@ def paraphrase(corpus: Corpus, choice: routes.Choice, asking: Asking, work: Path
             column = pc.take(pa.array(kept), pc.index_in(table["query"], pa.array(list(actions))))
             splits[split] = table.select(SCHEMA.names).append_column("paraphrase", column)
     write_corpus(corpus.folder, corpus.manifest.settings, lambda: configs, card, corpus.manifest)
+    list_films(corpus.folder)
     return outcomes
 
 

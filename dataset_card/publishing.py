@@ -46,11 +46,12 @@ def push(
     hub.check_id(repo)
     corpus = Corpus.open(data)
     with TemporaryDirectory(prefix="svlta-") as scratch:
-        files = (
-            release.video_files(corpus, config, split, videos, repo, Path(scratch))
-            if videos
-            else release.corpus_files(corpus, repo)
-        )
+        if corpus.films:
+            files = release.filmed_files(corpus, repo, Path(scratch))
+        elif videos:
+            files = release.rendered_files(corpus, config, split, videos, repo, Path(scratch))
+        else:
+            files = release.corpus_files(corpus, repo)
         _list(files)
         console.out.print(
             "Nothing was sent." if dry_run else f"Published at {hub.publish(repo, 'dataset', files, public)}"

@@ -8,19 +8,31 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from evaluation.pages import write_page
-from generation.corpus import Corpus
+from generation.corpus import Corpus, with_films
 from generation.errors import SVLTAError
-from generation.export import render, videos_of
+from generation.export import check_file_names, render, videos_of
+from generation.files import write_bytes
 from generation.frames import SIZE
 from generation.recipe import steps
+from generation.video import content_of
 
 _SAMPLE = 4
 
 
 def write_viewer(corpus: Corpus, ids: list[str], folder: Path) -> Path:
-    rows = _named(corpus, ids) if ids else _sample(corpus)
+    rows = pa.concat_tables(
+        corpus.planned(config, split) for config in ("default", "needle") for split in corpus.manifest.rows[config]
+    )
+    if corpus.films:
+        rows = with_films(rows, corpus.films)
+    rows = _named(rows, ids) if ids else _sample(rows if corpus.films else corpus.rows("default", "test"))
     corpus.mention_look()
-    render(videos_of(rows), folder / "videos", SIZE)
+    if corpus.films:
+        check_file_names(videos := videos_of(rows))
+        for name in videos:
+            write_bytes(folder / "videos" / f"{name}.mp4", content_of(corpus.films[name]))
+    else:
+        render(videos_of(rows), folder / "videos", SIZE)
     by_video = defaultdict(list)
     for row in rows.to_pylist():
         by_video[row["video_id"]].append(row)
@@ -34,9 +46,8 @@ def _video(rows: list[dict[str, Any]]) -> dict[str, Any]:
     return rows[0] | {"steps": [(step, queries.get(step.start)) for step in steps(rows[0])]}
 
 
-def _sample(corpus: Corpus) -> pa.Table:
-    """Test videos of different homes and people, of a length that is quick to draw and to watch."""
-    rows = corpus.rows("default", "test")
+def _sample(rows: pa.Table) -> pa.Table:
+    """Videos of different homes and people, of a length that is quick to draw and to watch."""
     candidates = sorted(
         rows.slice(0, 2000).to_pylist(), key=lambda row: abs(row["duration"] - 55) // 20 - min(len(steps(row)), 6)
     )
@@ -49,10 +60,7 @@ def _sample(corpus: Corpus) -> pa.Table:
     return rows.filter(pc.field("video_id").isin([row["video_id"] for row in chosen]))
 
 
-def _named(corpus: Corpus, ids: list[str]) -> pa.Table:
-    rows = pa.concat_tables(
-        corpus.rows(config, split) for config in ("default", "needle") for split in corpus.manifest.rows[config]
-    )
+def _named(rows: pa.Table, ids: list[str]) -> pa.Table:
     found = rows.filter(pc.field("video_id").isin(ids) | pc.field("id").isin(ids))
     known = {*found["id"].to_pylist(), *found["video_id"].to_pylist()}
     if unknown := [name for name in ids if name not in known]:

@@ -1,6 +1,5 @@
 """The `datasets` builder."""
 
-import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
@@ -10,8 +9,9 @@ from typing import Any
 import datasets
 import pyarrow as pa
 
-from generation.corpus import Corpus, check_choice
+from generation.corpus import Corpus, check_choice, with_films
 from generation.errors import SVLTAError
+from generation.files import digest
 from generation.pipeline import CONFIGS, generate
 from generation.rows import SCHEMA
 from generation.settings import Settings
@@ -43,16 +43,22 @@ class SVLTA(datasets.GeneratorBasedBuilder):
         if given and data is not None:
             raise SVLTAError("Give either `data`, to read a corpus, or `seed` and `scale`, to generate one.")
         self._source = Settings.checked(**given) if given else Corpus.open("svlta" if data is None else data)
-        content = self._source.manifest.content if isinstance(self._source, Corpus) else _would_generate(self._source)
+        content = _holds(self._source) if isinstance(self._source, Corpus) else _would_generate(self._source)
         super().__init__(config_name=config_name, content=content, **options)
 
     def _info(self) -> datasets.DatasetInfo:
-        rewritten = isinstance(self._source, Corpus) and self._source.manifest.paraphrases
-        schema = SCHEMA.append(pa.field("paraphrase", pa.string())) if rewritten else SCHEMA
+        schema = SCHEMA
+        if isinstance(self._source, Corpus):
+            for name, present in (("paraphrase", self._source.manifest.paraphrases), ("video", self._source.films)):
+                schema = schema.append(pa.field(name, pa.string())) if present else schema
         return datasets.DatasetInfo(features=datasets.Features.from_arrow_schema(schema), license="mit")
 
     def _split_generators(self, dl_manager: Any) -> list[datasets.SplitGenerator]:
-        return [datasets.SplitGenerator(split, {"split": split}) for split in CONFIGS[self.config.name]]
+        splits = CONFIGS[self.config.name]
+        if isinstance(corpus := self._source, Corpus) and corpus.films:
+            filmed = (name for name in splits if len(with_films(corpus.planned(self.config.name, name), corpus.films)))
+            splits = tuple(filmed) or splits
+        return [datasets.SplitGenerator(split, {"split": split}) for split in splits]
 
     def _generate_examples(self, split: str) -> Iterator[tuple[int, dict[str, Any]]]:
         return enumerate(row for batch in self._rows(split).to_batches(1000) for row in batch.to_pylist())
@@ -63,9 +69,11 @@ class SVLTA(datasets.GeneratorBasedBuilder):
         return _generated(self._source)[self.config.name][split]
 
 
+def _holds(corpus: Corpus) -> str:
+    return digest(corpus.manifest.content, *corpus.films.values())
+
+
 def _would_generate(settings: Settings) -> str:
     """A hash of the settings and of the code and data that turn them into rows."""
     sources = sorted(path for path in Path(__file__).parent.rglob("*") if path.suffix in (".py", ".toml"))
-    return hashlib.sha256(settings.model_dump_json().encode() + b"".join(map(Path.read_bytes, sources))).hexdigest()[
-        :16
-    ]
+    return digest(settings.model_dump_json(), *map(Path.read_bytes, sources))

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from importlib.metadata import version
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -17,6 +18,14 @@ Config = Annotated[str, typer.Option(help="default, qa, shift_high_bias, shift_l
 Split = Annotated[str, typer.Option(help="train, validation or test.")]
 Size = Annotated[str, typer.Option(help="The frames' WIDTHxHEIGHT.")]
 Workers = Annotated[int | None, typer.Option(min=1, help="Processes to use. By default, one a core.")]
+Ray = Annotated[
+    str | None, typer.Option(help="Work on the running Ray cluster at HOST:PORT or ray://HOST:PORT, and not here.")
+]
+Graphs = Annotated[
+    Path | None,
+    typer.Option(help="A folder of saved scene graphs, TestScene1_graph.json to 7.", rich_help_panel="VirtualHome"),
+]
+Address = Annotated[str | None, typer.Option(help="A running simulator's HOST:PORT.", rich_help_panel="VirtualHome")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
 
 # Users' text is never read as markup.

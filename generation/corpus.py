@@ -2,9 +2,11 @@
 
 import hashlib
 import shutil
-from collections.abc import Callable
+import zipfile
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated, Any
@@ -49,6 +51,10 @@ class Manifest(BaseModel):
     def content(self) -> str:
         return f"{self.fingerprint}-{self.paraphrases}" if self.paraphrases else self.fingerprint
 
+    @property
+    def drawn(self) -> bool:
+        return self.settings.get("simulator") != "virtualhome"
+
     def file(self, config: str, split: str) -> str:
         return f"data/{self.content}/{config}-{split}.parquet"
 
@@ -73,6 +79,12 @@ def fingerprint(*tables: pa.Table) -> str:
     return digest.hexdigest()[:16]
 
 
+def with_films(rows: pa.Table, films: Mapping[str, str]) -> pa.Table:
+    """The rows whose videos are among the films, with a `video` column."""
+    files = pa.array([films.get(name) for name in rows["video_id"].to_pylist()], pa.string())
+    return rows.append_column("video", files).filter(files.is_valid())
+
+
 def check_choice(kind: str, name: str, choices: Any, where: str = "") -> None:
     if name not in choices:
         raise SVLTAError(f"There is no {kind} {name!r}{where}. Choose from: {', '.join(choices)}.")
@@ -86,14 +98,39 @@ class Corpus:
     @classmethod
     def open(cls, data: str | Path) -> "Corpus":
         """`data` is a folder, or a Hub id with an optional @revision."""
-        folder = local_or_fetched(data, [MANIFEST, "data/*.parquet"])
+        folder = local_or_fetched(data, [MANIFEST, "render.json", "data/*.parquet", "videos/*.zip"])
         if not (folder / MANIFEST).is_file():
             raise SVLTAError(
                 f"There is no corpus in {folder}. Make one with `svlta generate`, or name one with --data."
             )
         return cls(folder, read_record(folder / MANIFEST, Manifest, FORMAT))
 
+    @cached_property
+    def films(self) -> dict[str, str]:
+        """The file of each video that VirtualHome has filmed. From the Hub they come in archives."""
+        if self.manifest.drawn:
+            return {}
+        folder = self.folder.absolute()
+        films = {path.stem: str(path) for path in sorted(folder.glob("*.mp4"))}
+        for archive in sorted(folder.glob("videos/**/*.zip")):
+            with zipfile.ZipFile(archive) as files:
+                names = [name for name in files.namelist() if name.endswith(".mp4")]
+            films |= {name.removesuffix(".mp4"): f"zip://{name}::{archive}" for name in names}
+        return films
+
     def rows(self, config: str, split: str) -> pa.Table:
+        """Once filming has begun, only the rows of filmed videos, each with its `video`."""
+        rows = self.planned(config, split)
+        if not self.films:
+            return rows
+        filmed = with_films(rows, self.films)
+        if not len(filmed):
+            raise SVLTAError(f"No video of {config} {split} is filmed yet. Add them with `svlta render`.")
+        if len(filmed) < len(rows):
+            err.print(f"{len(filmed):,} of the {len(rows):,} rows of {config} {split} are filmed, and only they count.")
+        return filmed
+
+    def planned(self, config: str, split: str) -> pa.Table:
         check_choice("config", config, self.manifest.rows)
         check_choice("split", split, self.manifest.rows[config], f" in {config}")
         path = self.folder / self.manifest.file(config, split)
@@ -105,16 +142,16 @@ class Corpus:
 
     def configs(self) -> Configs:
         return {
-            config: {split: self.rows(config, split) for split in splits}
+            config: {split: self.planned(config, split) for split in splits}
             for config, splits in self.manifest.rows.items()
         }
 
     def training_rows(self, config: str) -> pa.Table | None:
-        return self.rows(TRAINING[config], "train") if config in TRAINING else None
+        return self.planned(TRAINING[config], "train") if config in TRAINING else None
 
     def mention_look(self) -> None:
         """Call before drawing: labels stand between releases, but pixels may not."""
-        if self.manifest.look != LOOK:
+        if self.manifest.drawn and self.manifest.look != LOOK:
             err.print(
                 f"This corpus was made for look {self.manifest.look}, and this release draws look {LOOK}. "
                 f"The labels hold; for the same pixels, install svlta {self.manifest.package}."

@@ -16,6 +16,10 @@ class UnreadableVideo(SVLTAError):
     """One file is bad, and work on the others can go on."""
 
 
+class NotFilmed(SVLTAError):
+    """VirtualHome could not film one video, and may manage the others."""
+
+
 def first_problem(error: "ValidationError") -> str:
     """One line that says where a document broke its schema, and how."""
     problem = error.errors(include_input=False)[0]

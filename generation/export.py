@@ -1,34 +1,42 @@
 """Recipes as MP4 files."""
 
 import re
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 import pyarrow as pa
 from pydantic import BaseModel
 
-from generation.errors import SVLTAError
-from generation.files import read_record, sole_writer, write_text
+from generation.errors import NotFilmed, SVLTAError
+from generation.files import read_record, sole_writer, write_bytes, write_text
 from generation.frames import draw
-from generation.recipe import recipe_of
-from generation.shards import run_shards
+from generation.recipe import Recipe, recipe_of
+from generation.shards import Cores, Spread, run_shards
 from generation.simulator import LOOK
 from generation.video import encode
 
 FORMAT = 1
-_RECORD = "render.json"
+RECORD = "render.json"
+
+Camera = Callable[[str, Recipe, tuple[int, int]], bytes]
+"""Gives the MP4 file of a video's id, its recipe and a size."""
 
 
 class Rendering(BaseModel):
     """What a folder's videos have in common, so that a rerun never mixes in others."""
 
     format: int = FORMAT
-    look: int
+    look: int | None
+    """None for VirtualHome's pictures."""
     size: tuple[int, int]
+
+    def __str__(self) -> str:
+        return f"{self.size[0]}x{self.size[1]}, " + (f"in look {self.look}" if self.look else "filmed in VirtualHome")
 
 
 def rendering_of(folder: Path) -> Rendering | None:
-    return read_record(folder / _RECORD, Rendering, FORMAT) if (folder / _RECORD).exists() else None
+    return read_record(folder / RECORD, Rendering, FORMAT) if (folder / RECORD).exists() else None
 
 
 def videos_of(rows: pa.Table) -> dict[str, str]:
@@ -36,27 +44,47 @@ def videos_of(rows: pa.Table) -> dict[str, str]:
     return dict(zip(rows["video_id"].to_pylist(), rows["recipe"].to_pylist(), strict=True))
 
 
-def render(videos: dict[str, str], folder: Path, size: tuple[int, int], workers: int | None = None) -> None:
-    """Write `<video_id>.mp4` for each video that the folder lacks."""
-    if size[0] % 2 or size[1] % 2:
-        raise SVLTAError(f"H.264 needs an even width and height, not {size[0]}x{size[1]}.")
+def check_file_names(videos: dict[str, str]) -> None:
     if unsafe := [name for name in videos if not re.fullmatch(r"\w[\w-]{0,99}", name)]:
         raise SVLTAError(f"The video id {unsafe[0][:100]!r} cannot be a file name.")
+
+
+def render(
+    videos: dict[str, str],
+    folder: Path,
+    size: tuple[int, int],
+    spread: Spread | None = None,
+    film: Camera | None = None,
+) -> dict[str, str]:
+    """Write `<video_id>.mp4` for each video that the folder lacks: drawn, or by `film`. Gives why any failed."""
+    if size[0] % 2 or size[1] % 2:
+        raise SVLTAError(f"H.264 needs an even width and height, not {size[0]}x{size[1]}.")
+    check_file_names(videos)
+    failures = {}
     with sole_writer(folder):
-        wanted = Rendering(look=LOOK, size=size)
-        if (found := rendering_of(folder)) and found != wanted:
-            raise SVLTAError(
-                f"{folder} holds videos of {found.size[0]}x{found.size[1]} in look {found.look}. Choose another --out."
-            )
-        write_text(folder / _RECORD, wanted.model_dump_json())
-        shards = [(folder / f"{name}.mp4", recipe) for name, recipe in videos.items()]
+        wanted = Rendering(look=None if film else LOOK, size=size)
+        if (found := rendering_of(folder)) and found != wanted and any(folder.glob("*.mp4")):
+            raise SVLTAError(f"{folder} holds videos of {found}. Choose another --out.")
+        write_text(folder / RECORD, wanted.model_dump_json())
+        shards = [(name, recipe) for name, recipe in videos.items() if not (folder / f"{name}.mp4").exists()]
         # The last few go longest first, so that the workers finish together.
         shards[-64:] = sorted(shards[-64:], key=lambda shard: -recipe_of({"recipe": shard[1]}).frames)
-        list(
-            run_shards(partial(_render_one, size), shards, lambda shard: shard[0].exists(), "Rendering videos", workers)
-        )
+        work = partial(_render_one, film or _drawn, size)
+        for name, outcome in run_shards(work, shards, len(videos), "Rendering videos", spread or Cores()):
+            if isinstance(outcome, bytes):
+                write_bytes(folder / f"{name}.mp4", outcome)
+            else:
+                failures[name] = outcome
+    return failures
 
 
-def _render_one(size: tuple[int, int], shard: tuple[Path, str]) -> None:
-    recipe = recipe_of({"recipe": shard[1]})
-    encode(draw(recipe, range(recipe.frames), size), size, shard[0])
+def _render_one(camera: Camera, size: tuple[int, int], shard: tuple[str, str]) -> tuple[str, bytes | str]:
+    name, recipe = shard
+    try:
+        return name, camera(name, recipe_of({"recipe": recipe}), size)
+    except NotFilmed as reason:
+        return name, str(reason)
+
+
+def _drawn(name: str, recipe: Recipe, size: tuple[int, int]) -> bytes:
+    return encode(draw(recipe, range(recipe.frames), size), size)

@@ -1,5 +1,6 @@
 """Reading the project's data files, and writing users' files so that none is ever half there."""
 
+import hashlib
 import os
 import tomllib
 from collections.abc import Iterator
@@ -20,6 +21,13 @@ Record = TypeVar("Record", bound=BaseModel)
 def data_file(beside: str, name: str) -> dict[str, Any]:
     """The TOML file `data/<name>.toml` next to the module whose `__file__` is given."""
     return tomllib.loads((Path(beside).parent / "data" / f"{name}.toml").read_text(encoding="utf-8"))
+
+
+def digest(*parts: str | bytes) -> str:
+    """A short hash, by which content is recognised."""
+    return hashlib.sha256(b"\0".join(part.encode() if isinstance(part, str) else part for part in parts)).hexdigest()[
+        :16
+    ]
 
 
 class _Versioned(BaseModel):
@@ -51,9 +59,13 @@ def atomic(path: Path) -> Iterator[Path]:
         scratch.unlink(missing_ok=True)
 
 
-def write_text(path: Path, text: str) -> None:
+def write_bytes(path: Path, content: bytes) -> None:
     with atomic(path) as scratch:
-        scratch.write_text(text, encoding="utf-8")
+        scratch.write_bytes(content)
+
+
+def write_text(path: Path, text: str) -> None:
+    write_bytes(path, text.encode())
 
 
 @contextmanager

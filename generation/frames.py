@@ -51,6 +51,12 @@ def even_times(duration: float, count: int) -> list[float]:
 
 
 def draw(recipe: Recipe, indices: Iterable[int], size: tuple[int, int] = SIZE) -> Iterator[np.ndarray]:
+    if recipe.simulator != "builtin":
+        raise SVLTAError(
+            "This video is planned for VirtualHome and not yet filmed. Film it with `svlta render --address "
+            "HOST:PORT`, "
+            "and use the folder that it writes."
+        )
     for index in indices:
         with _DRAWING:
             # Imported here so that generating and scoring never load Panda3D.

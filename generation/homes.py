@@ -1,7 +1,7 @@
 """A home as the planner sees it: a table of facts, with no geometry."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from generation.vocabulary import Action
 
@@ -21,6 +21,10 @@ class Home:
     """The natural length of each kind of action; for a move, the time spent starting and stopping."""
     speeds: Mapping[str, float]
     """Metres a second, for each kind of move."""
+    instances: Mapping[str, int] = field(default_factory=dict)
+    """Where a home has several things of a class in a room: which one each place is."""
+    beside: frozenset[tuple[str, str]] = frozenset()
+    """Pairs of places where arriving at the first could pass for arriving at the second."""
 
     def allows(self, action: Action) -> bool:
         return all(name in self.rooms for name in (action.object, action.target) if name)

@@ -3,6 +3,7 @@
 import hashlib
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from random import Random
 
@@ -14,10 +15,10 @@ from generation.balance.filters import FILTERS
 from generation.balance.planner import Manuscript, plan
 from generation.balance.quotas import Brief, leaning_shares
 from generation.balance.tjsd import SPANNED
-from generation.chains import SPLITS, chain_id
-from generation.homes import FPS
+from generation.chains import SPLITS, Chain, chain_id
+from generation.homes import FPS, Home
 from generation.manuscripts import ChainSupply
-from generation.recipe import Recipe, Step
+from generation.recipe import Recipe, Step, Thing
 from generation.rows import Configs, Row, table_of
 from generation.sentences import query, sentence
 from generation.settings import Settings
@@ -68,10 +69,12 @@ def videos_to_plan(settings: Settings) -> int:
     return sum(brief.videos for brief in (*default, needle))
 
 
-def generate(settings: Settings, advance: Callable[[], None] = lambda: None) -> Configs:
-    """`advance` is called once for each planned video."""
+def generate(
+    settings: Settings, advance: Callable[[], None] = lambda: None, homes: list[Home] | None = None
+) -> Configs:
+    """`advance` is called once for each planned video. The homes are the built-in ones unless given."""
     planning, casting, choosing = np.random.default_rng(settings.seed).spawn(3)
-    supply = ChainSupply([builtin_home(scene) for scene in SCENES], settings, Random(settings.seed))
+    supply = ChainSupply(homes or [builtin_home(scene) for scene in SCENES], settings, Random(settings.seed))
     default_briefs, needle_brief = briefs(settings)
 
     def tables(planned: Iterator[tuple[Brief, Manuscript]]) -> dict[str, pa.Table]:
@@ -111,11 +114,22 @@ def _agents_in_turn(rng: np.random.Generator) -> Iterator[str]:
         yield from rng.permutation(list(AGENTS)).tolist()
 
 
+def _for_virtualhome(recipe: Recipe, chain: Chain) -> Recipe:
+    """Say which things are meant. A door or switch that no step comes to stays as it is, to shorten the lead-in."""
+    start, home = recipe.start, chain.home
+    names = {start.place, *start.held, *(name for action in chain.actions for name in (action.object, action.target))}
+    opened, on = (tuple(name for name in state if name in names) for state in (start.opened, start.on))
+    things = tuple(Thing(name, home.rooms[name], home.instances[name]) for name in sorted(names - {""}))
+    return replace(recipe, start=replace(start, opened=opened, on=on), things=things)
+
+
 def _annotate(manuscript: Manuscript, agent: str, seed: int, settings: Settings) -> list[Row]:
     chain, scene = manuscript.chain, manuscript.chain.home.scene
     rooms = [chain.home.rooms[state.place] for state in chain.states]
     steps = tuple(map(Step, (action.name for action in chain.actions), rooms[1:], manuscript.frames))
     recipe = Recipe(settings.simulator, scene, agent, seed, chain.states[0], steps)
+    if settings.simulator == "virtualhome":
+        recipe = _for_virtualhome(recipe, chain)
     text, boundaries, identity = recipe.to_json(), recipe.boundaries, chain_id(chain.actions)
     # Named by content, so that files and answers that belong to another corpus's video can never pass for this one's.
     # The letter keeps spreadsheets from reading a name such as 12e4 as a number.

@@ -4,15 +4,16 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import accumulate
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, NamedTuple
 
 from pydantic import ConfigDict, Field, TypeAdapter, ValidationError, with_config
 
 from generation.errors import SVLTAError, first_problem
 from generation.homes import FPS, Home
 from generation.rules import HANDS, State, refusal, replay
+from generation.settings import Simulator
 from generation.simulator.facts import builtin_home
-from generation.vocabulary import ACTIONS, AGENTS, CONTAINERS, PORTABLES, SCENES, SEATS, SWITCHES
+from generation.vocabulary import ACTIONS, AGENTS, CONTAINERS, OBJECTS, PORTABLES, ROOMS, SCENES, SEATS, SWITCHES
 
 MOST_STEPS = 200
 MOST_FRAMES = 3600 * FPS
@@ -36,19 +37,32 @@ class TimedStep:
     end: float
 
 
+class Thing(NamedTuple):
+    """Which of a home's things a name stands for. Instances of a class in a type of room count from 0."""
+
+    name: str
+    room: str
+    instance: Annotated[int, Field(ge=0)]
+
+
 @with_config(ConfigDict(strict=True, extra="forbid"))
 @dataclass(frozen=True, slots=True)
 class Recipe:
-    simulator: Literal["builtin"]
+    simulator: Simulator
     scene: Annotated[int, Field(ge=0, lt=len(SCENES))]
     agent: str
     seed: Annotated[int, Field(ge=0, lt=2**32)]
     start: State
     steps: Annotated[tuple[Step, ...], Field(min_length=1, max_length=MOST_STEPS)]
+    things: tuple[Thing, ...] = ()
+    """In VirtualHome, every room and object that the recipe names. A built-in home has one of each."""
 
     @property
     def home(self) -> Home:
-        return builtin_home(self.scene)
+        if self.simulator == "builtin":
+            return builtin_home(self.scene)
+        # Enough to check the steps. Distances and lengths mattered only to the planner.
+        return Home(self.scene, {thing.name: thing.room for thing in self.things}, {}, {}, {})
 
     @property
     def boundaries(self) -> list[int]:
@@ -94,9 +108,21 @@ def _read(text: str) -> Recipe:
         recipe = _SCHEMA.validate_json(text)
     except ValidationError as error:
         raise SVLTAError(f"Bad recipe: {first_problem(error)}.") from None
-    if fault := _start_fault(recipe.home, recipe.start) or _fault(recipe):
+    if fault := _things_fault(recipe) or _start_fault(recipe.home, recipe.start) or _fault(recipe):
         raise SVLTAError(f"Bad recipe: {fault}.")
     return recipe
+
+
+def _things_fault(recipe: Recipe) -> str | None:
+    if recipe.simulator == "builtin":
+        return "a built-in home takes no `things`" if recipe.things else None
+    if recipe.start.put:
+        return "a video in VirtualHome cannot start with things already put away"
+    names = [thing.name for thing in recipe.things]
+    for name, room, _ in recipe.things:
+        if room not in ROOMS or (name not in OBJECTS and name != room) or names.count(name) > 1:
+            return f"{name!r} is listed twice, or cannot be in {room!r}"
+    return None
 
 
 def _start_fault(home: Home, start: State) -> str | None:

@@ -41,7 +41,7 @@ def answerable(chain: Chain) -> list[bool]:
             or (
                 chain.home.metres[before.place, after.place] >= RULES["least_metres"]
                 and not after.hides(action.object)
-                and arrivals.count(after.place) == 1
+                and sum(other == after.place or (other, after.place) in chain.home.beside for other in arrivals) == 1
             )
         )
         for action, before, after in steps

@@ -6,13 +6,15 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from generation.errors import SVLTAError, first_problem
 
+Simulator = Literal["builtin", "virtualhome"]
+
 
 class Settings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     seed: Annotated[int, Field(ge=0, lt=2**63)] = 0
     scale: Annotated[float, Field(gt=0, le=100)] = 1.0
-    simulator: Literal["builtin"] = "builtin"
+    simulator: Simulator = "builtin"
     traversal: Literal["dfs", "bfs"] = "dfs"
     reweighting: bool = True
     permutation: bool = True

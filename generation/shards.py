@@ -1,4 +1,4 @@
-"""Running one function over many independent shards of work, on every core."""
+"""Running one function over many independent shards of work."""
 
 import multiprocessing
 import os
@@ -6,9 +6,9 @@ import signal
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, ProcessPoolExecutor, wait
-from contextlib import ExitStack
-from itertools import islice
-from typing import TypeVar
+from dataclasses import dataclass
+from itertools import chain, islice
+from typing import Protocol, TypeVar
 
 from generation.console import progress
 from generation.errors import SVLTAError
@@ -21,31 +21,41 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+class Spread(Protocol):
+    """A way to do work on many shards at once. It gives the results as they come."""
+
+    def __call__(self, work: Callable[[Shard], Value], shards: Iterable[Shard]) -> Iterator[Value]: ...
+
+
+@dataclass(frozen=True)
+class Cores:
+    """This machine's cores: one process each, or `workers` processes."""
+
+    workers: int | None = None
+
+    def __call__(self, work: Callable[[Shard], Value], shards: Iterable[Shard]) -> Iterator[Value]:
+        waiting = iter(shards)
+        first = list(islice(waiting, self.workers or cores()))
+        if len(first) < 2:
+            yield from map(work, chain(first, waiting))
+            return
+        with ProcessPoolExecutor(len(first), multiprocessing.get_context("spawn"), _serve_the_parent) as pool:
+            try:
+                yield from as_finished(pool, work, chain(first, waiting), len(first) + 1)
+            except BrokenExecutor:
+                raise SVLTAError(
+                    "A worker was killed, perhaps for lack of memory. Run the command again to resume."
+                ) from None
+
+
 def run_shards(
-    work: Callable[[Shard], Value],
-    shards: Sequence[Shard],
-    is_done: Callable[[Shard], bool],
-    description: str,
-    workers: int | None = None,
+    work: Callable[[Shard], Value], todo: Sequence[Shard], total: int, description: str, spread: Spread
 ) -> Iterator[Value]:
-    """Do the shards that are not yet done, and give their results as they come."""
-    todo = [shard for shard in shards if not is_done(shard)]
-    workers = min(workers or cores(), len(todo))
-    with progress(description, len(shards), len(shards) - len(todo)) as advance, ExitStack() as stack:
-        results: Iterator[Value] = map(work, todo)
-        if workers > 1:
-            pool = stack.enter_context(
-                ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _serve_the_parent)
-            )
-            results = as_finished(pool, work, todo, workers + 1)
-        try:
-            for result in results:
-                yield result
-                advance()
-        except BrokenExecutor:
-            raise SVLTAError(
-                "A worker was killed, perhaps for lack of memory. Run the command again to resume."
-            ) from None
+    """Do what is left of `total` shards. Results come back to be saved, so workers need not share our disk."""
+    with progress(description, total, total - len(todo)) as advance:
+        for result in spread(work, todo) if todo else ():
+            yield result
+            advance()
 
 
 def as_finished(pool: Executor, work: Callable[[Shard], Value], shards: Iterable[Shard], width: int) -> Iterator[Value]:

@@ -1,10 +1,12 @@
 """Video files: writing H.264 that a browser plays, and reading frames by their true times."""
 
 import io
+import zipfile
 from collections.abc import Iterable, Mapping
 from itertools import chain, compress
 from pathlib import Path
-from typing import Any
+from tempfile import TemporaryDirectory
+from typing import IO, Any
 
 import av
 import numpy as np
@@ -12,14 +14,23 @@ from av.video.reformatter import VideoReformatter
 from PIL import Image, ImageOps
 
 from generation.errors import UnreadableVideo
-from generation.files import atomic
 from generation.homes import FPS
+
+Video = str | Path | Mapping[str, Any]
+"""A path, `zip://MEMBER::ARCHIVE` as `datasets` gives it, or the `path` and `bytes` of a `datasets` column."""
 
 _BT601 = 6  # FFmpeg's code for the colour matrix that it converts with; untagged, a browser may guess another
 
 
-def encode(pictures: Iterable[np.ndarray], size: tuple[int, int], path: Path, preset: str = "veryfast") -> None:
-    with atomic(path) as scratch, av.open(str(scratch), "w", "mp4", options={"movflags": "faststart"}) as file:
+def encode(pictures: Iterable[np.ndarray], size: tuple[int, int], preset: str = "veryfast") -> bytes:
+    # FFmpeg moves the index to the front by opening the file again, so it needs a real one.
+    with TemporaryDirectory(prefix="svlta-") as scratch:
+        _write(pictures, size, preset, path := Path(scratch, "video.mp4"))
+        return path.read_bytes()
+
+
+def _write(pictures: Iterable[np.ndarray], size: tuple[int, int], preset: str, path: Path) -> None:
+    with av.open(str(path), "w", "mp4", options={"movflags": "faststart"}) as file:
         # One thread, as there is a process on every core. Without `cpu-independent`, the bytes vary from run to run.
         stream = file.add_stream("libx264", FPS, {"preset": preset, "threads": "1", "x264-params": "cpu-independent=1"})
         codec = stream.codec_context
@@ -32,17 +43,32 @@ def encode(pictures: Iterable[np.ndarray], size: tuple[int, int], path: Path, pr
         file.mux(stream.encode())
 
 
-def decode(video: str | Path | Mapping[str, Any], times: np.ndarray, size: tuple[int, int] | None) -> np.ndarray:
-    """The frame on show at each time. `video` is a path, or the `path` and `bytes` of a `datasets` column."""
-    path, content = (video.get("path"), video.get("bytes")) if isinstance(video, Mapping) else (video, None)
+def opened(video: Video) -> IO[bytes]:
+    """A file object, so that a name from a stranger's dataset is never taken for an address."""
+    if isinstance(video, Mapping):
+        return io.BytesIO(video["bytes"]) if video.get("bytes") else opened(video["path"])
+    if not str(video).startswith("zip://"):
+        return Path(video).open("rb")
+    member, archive = str(video).removeprefix("zip://").split("::", 1)
+    with zipfile.ZipFile(archive) as files:
+        return io.BytesIO(files.read(member))
+
+
+def content_of(video: Video) -> bytes:
+    with opened(video) as file:
+        return file.read()
+
+
+def decode(video: Video, times: np.ndarray, size: tuple[int, int] | None) -> np.ndarray:
+    """The frame on show at each time."""
+    path = video.get("path") if isinstance(video, Mapping) else video
     try:
-        # A file object, so that a name from a stranger's dataset is never taken for an address.
-        with io.BytesIO(content) if content else Path(str(path)).open("rb") as source:
+        with opened(video) as source:
             stamps, needed = _wanted(source, times)
             source.seek(0)
             pictures = _decoded(source, set(stamps), needed, size)
         return np.stack([pictures[stamp] for stamp in stamps])
-    except (av.FFmpegError, OSError, LookupError, TypeError, ValueError) as error:
+    except (av.FFmpegError, OSError, LookupError, TypeError, ValueError, zipfile.BadZipFile) as error:
         raise UnreadableVideo(f"Cannot read the video {path}: {type(error).__name__}: {error}") from None
 
 

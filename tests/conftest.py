@@ -13,6 +13,7 @@ from hypothesis import settings
 
 from generation.corpus import Corpus
 from generation.export import render
+from generation.shards import Cores
 
 ROOT = Path(__file__).resolve().parent.parent
 SHARED = ROOT.parent / "shared" / "data"
@@ -103,7 +104,7 @@ def two_processes():
 def filmed(work, rows):
     """Also three MP4 files with their annotations, laid out as Charades-STA is when downloaded."""
     chosen = sorted({row["video_id"]: row for row in rows}.values(), key=lambda row: row["duration"])[:3]
-    render({row["video_id"]: row["recipe"] for row in chosen}, work / "videos/Charades_v1_480", (64, 48), workers=1)
+    render({row["video_id"]: row["recipe"] for row in chosen}, work / "videos/Charades_v1_480", (64, 48), Cores(1))
     (work / "test.txt").write_text(
         "".join(f"{row['video_id']} {row['start']} {row['end']}##person {row['action']}.\n" for row in chosen)
     )

@@ -169,7 +169,7 @@ def test_comparing_is_paired_and_names_what_differs(work):
 @pytest.mark.parametrize(
     ("given", "cause"),
     [
-        (words("broken"), "at line 30: ZeroDivisionError"),
+        (words("broken"), "at line 33: ZeroDivisionError"),
         (words("vague"), "text or a pair of seconds"),
         (words("absent"), "no function 'absent'"),
         (words("looks", "run", "--prompt", "When?"), "must contain {query}"),

@@ -82,13 +82,17 @@ def debias(
 
 def export(
     config: console.Config,
-    format: Annotated[str, typer.Option(help="charades, activitynet, qvhighlights, or svlta for the authors' JSON.")],
+    format: Annotated[
+        str, typer.Option(help="charades, activitynet, qvhighlights, svlta for the authors' JSON, or virtualhome.")
+    ],
     out: Annotated[Path, typer.Option(help="The file to write.")],
     split: console.Split = "test",
     column: Annotated[str | None, typer.Option(help="The text: query, or sentence, the default for svlta.")] = None,
+    graphs: console.Graphs = None,
+    address: console.Address = None,
     data: console.Data = "svlta",
 ) -> None:
-    """Write a split in another dataset's format, for existing training code.
+    """Write a split in another dataset's format, for existing training code, or as VirtualHome's programs.
 
     Example: `svlta export --config default --split train --format charades --out train.txt`
     """
@@ -96,10 +100,19 @@ def export(
     from generation.corpus import Corpus, check_choice
     from generation.files import write_text
 
-    check_choice("format", format, FORMATS)
+    check_choice("format", format, [*FORMATS, "virtualhome"])
     column = column or ("sentence" if format == "svlta" else "query")
     check_choice("text column", column, ("query", "sentence"))
-    rows = Corpus.open(data).rows(config, split).drop_columns("recipe").to_pylist()
-    for path, text in FORMATS[format](rows, column, out).items():
+    corpus = Corpus.open(data)
+    if format == "virtualhome":
+        from generation.virtualhome.programs import listing
+        from generation.virtualhome.sources import read_scenes
+
+        if corpus.manifest.drawn:
+            raise SVLTAError("Programs need a corpus from `svlta generate --simulator virtualhome`.")
+        files = {out: listing(corpus.planned(config, split), read_scenes(graphs, address))}
+    else:
+        files = FORMATS[format](corpus.rows(config, split).drop_columns("recipe").to_pylist(), column, out)
+    for path, text in files.items():
         write_text(path, text)
         console.out.print(f"Wrote {path}")

@@ -16,7 +16,7 @@ from generation.vocabulary import ACTIONS
 def audit_corpus(corpus: Corpus, sample: int) -> tuple[dict[str, Any], pa.Table]:
     """The findings, and the `default` rows that they are about."""
     tables = {
-        (config, split): corpus.rows(config, split)
+        (config, split): corpus.planned(config, split)
         for config, splits in corpus.manifest.rows.items()
         for split in splits
     }
@@ -39,7 +39,7 @@ def audit_corpus(corpus: Corpus, sample: int) -> tuple[dict[str, Any], pa.Table]
             "videos an agent": _range(list(Counter(videos["agent"].to_pylist()).values())),
         },
         "configs": configs,
-        "shortcuts": shortcuts(tables["default", "test"], sample),
+        "shortcuts": shortcuts(tables["default", "test"], sample if corpus.manifest.drawn else 0),
     }
     return findings, rows
 

@@ -37,12 +37,16 @@ def features(
     size: Annotated[str | None, typer.Option(help="Give the encoder frames of WIDTHxHEIGHT, unresized.")] = None,
     clips: Annotated[int | None, typer.Option(min=16, max=1024, help="Even frames a video; by default 64.")] = None,
     workers: console.Workers = None,
+    ray: console.Ray = None,
     data: console.Data = "svlta",
 ) -> None:
     """Encode videos into a feature store, which several configs and datasets can share.
 
     Example: `svlta features --config default --out features`
     """
+    from generation.cluster import Cluster
+
+    cluster = Cluster(ray) if ray is not None else None
     _need_torch()
     import pyarrow as pa
 
@@ -57,7 +61,7 @@ def features(
         Task.chosen(data, config, name, None, annotations, durations, videos).rows for name in splits
     )
     encoding = choose_encoding(out, encoder, text_encoder, console.read_size(size) if size else None, clips)
-    store = extract(rows, out, encoding, workers)
+    store = extract(rows, out, encoding, workers, cluster)
     console.out.print(f"{out} holds the features of {len(store.array()):,} videos.")
 
 

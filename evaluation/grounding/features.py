@@ -1,5 +1,7 @@
-"""Filling a feature store, on every core."""
+"""Filling a feature store, on every core or on a cluster."""
 
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
@@ -11,11 +13,13 @@ import torch
 from evaluation.grounding.encoders import ImageEncoder, encode_sentences
 from evaluation.grounding.store import Encoding, Entry, Store, StoreRecord, one_row_a_video
 from evaluation.pretrained import hardware, library_errors, pinned
+from generation.cluster import Cluster
 from generation.errors import SVLTAError, UnreadableVideo
 from generation.files import sole_writer
 from generation.frames import SIZE, frames
-from generation.shards import cores, run_shards
+from generation.shards import Cores, cores, run_shards
 from generation.simulator import LOOK
+from generation.video import content_of
 
 ENCODER, ENCODER_SIZE = "microsoft/resnet-18", (112, 84)
 TEXT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
@@ -53,14 +57,19 @@ def choose_encoding(
     )
 
 
-def extract(rows: pa.Table, folder: Path, encoding: Encoding, workers: int | None = None) -> Store:
+def extract(
+    rows: pa.Table, folder: Path, encoding: Encoding, workers: int | None = None, cluster: Cluster | None = None
+) -> Store:
     """Add the rows' videos that the store lacks. Any that cannot be read are named, after the rest are saved."""
     faults = []
     workers = workers or (cores() if hardware()[0] == "cpu" else min(cores(), _MOST_GPU_WORKERS))
+    work = partial(_encode_video, encoding, 1 if cluster else max(cores() // workers, 1))
+    spread = partial(_with_their_files, cluster) if cluster else Cores(workers)
     with sole_writer(folder):
         store = Store.for_writing(folder, StoreRecord(encoding=encoding, look=LOOK))
-        work = partial(_encode_video, encoding, max(cores() // workers, 1))
-        for outcome in run_shards(work, one_row_a_video(rows), store.has, "Encoding videos", workers):
+        videos = one_row_a_video(rows)
+        todo = [video for video in videos if not store.has(video)]
+        for outcome in run_shards(work, todo, len(videos), "Encoding videos", spread):
             if isinstance(outcome, str):
                 faults.append(outcome)
             else:
@@ -69,6 +78,15 @@ def extract(rows: pa.Table, folder: Path, encoding: Encoding, workers: int | Non
         listed = "\n".join(sorted(faults)[:50])
         raise SVLTAError(f"{len(faults):,} videos could not be read. The others' features are saved.\n{listed}")
     return store
+
+
+def _with_their_files(cluster: Cluster, work: Callable[[Any], Any], rows: Iterable[Any]) -> Iterator[Any]:
+    """The nodes may not see our disk, so a video's file travels with its row."""
+    sent = (
+        row | {"video": {"path": row["video"], "bytes": content_of(row["video"])}} if row.get("video") else row
+        for row in rows
+    )
+    return replace(cluster, gpus=1 / _MOST_GPU_WORKERS)(work, sent)
 
 
 def _encode_video(encoding: Encoding, threads: int, row: dict[str, Any]) -> tuple[Entry, np.ndarray] | str:

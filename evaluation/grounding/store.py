@@ -1,6 +1,5 @@
 """The feature store: one memory-mapped array of [videos, clips, width], which only ever grows."""
 
-import hashlib
 import os
 from collections.abc import Mapping
 from pathlib import Path
@@ -12,7 +11,8 @@ from pydantic import BaseModel, ValidationError
 
 from evaluation.runs import differences
 from generation.errors import SVLTAError
-from generation.files import read_record, write_text
+from generation.files import digest, read_record, write_text
+from generation.video import opened
 
 FORMAT = 1
 _RECORD, _INDEX, _ARRAY = "store.json", "videos.jsonl", "features.f16"
@@ -46,11 +46,10 @@ class Entry(BaseModel):
     @classmethod
     def of(cls, row: Mapping[str, Any]) -> "Entry":
         if row.get("video"):
-            source = f"file {Path(row['video']).stat().st_size}"
+            with opened(row["video"]) as file:
+                source = f"file {file.seek(0, os.SEEK_END)}"
         else:
-            source = (
-                f"recipe {hashlib.sha256(row['recipe'].encode()).hexdigest()[:16]}" if row.get("recipe") else "file"
-            )
+            source = f"recipe {digest(row['recipe'])}" if row.get("recipe") else "file"
         return cls(video_id=row["video_id"], duration=row["duration"], source=source)
 
     def stands_for(self, other: "Entry") -> bool:

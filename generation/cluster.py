@@ -1,0 +1,79 @@
+"""Spreading shards over a Ray cluster. Nothing here ever starts one."""
+
+import logging
+import os
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from importlib.metadata import version
+from itertools import islice
+from typing import Any
+
+from generation.addresses import reachable
+from generation.errors import SVLTAError, require
+from generation.shards import Shard, Value
+from generation.simulator import LOOK
+
+
+@dataclass(frozen=True)
+class Cluster:
+    """`gpus` is the share of a GPU that a shard takes, if the cluster has any."""
+
+    address: str
+    gpus: float = 0
+
+    def __post_init__(self) -> None:
+        # This also refuses "local" and "auto", with which Ray would start a cluster or choose one.
+        reachable(self.address, "ray", "Ray cluster")
+        os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
+        require("ray", "ray")
+
+    def __call__(self, work: Callable[[Shard], Value], shards: Iterable[Shard]) -> Iterator[Value]:
+        import ray
+
+        try:
+            ray.init(self.address, logging_level=logging.ERROR, log_to_driver=False)
+        except Exception as error:  # Ray raises its own, gRPC's and the system's errors
+            raise SVLTAError(
+                f"Cannot join the Ray cluster at {self.address}: {_gist(error)} From a machine that is not one of its "
+                "nodes, use ray://HOST:10001."
+            ) from None
+        try:
+            yield from self._run(ray, work, iter(shards))
+        except (ray.exceptions.RayError, ConnectionError) as error:
+            cause = getattr(error, "cause", error)
+            raise SVLTAError(f"On the Ray cluster: {_gist(cause)} What was finished is saved.") from None
+        finally:
+            ray.shutdown()
+
+    def _run(self, ray: Any, work: Callable[[Shard], Value], waiting: Iterator[Shard]) -> Iterator[Value]:
+        release = _release()
+
+        # Defined here so that it is sent whole, and can run on a node that has another release or none.
+        def checked(work: Callable[[Shard], Value], shard: Shard) -> Value:
+            if _release() != release:
+                raise SVLTAError(f"a node has svlta {_release()}, and this machine has {release}.")
+            return work(shard)
+
+        gpus = self.gpus if ray.cluster_resources().get("GPU") else 0
+        # Ray runs a lost worker's shard again. With `max_calls` at 0 a GPU worker stays, with what it has loaded.
+        task = ray.remote(num_cpus=1, num_gpus=gpus, max_retries=5, max_calls=0)(checked)
+        running: list[Any] = []
+        while True:
+            # Asked each time, as a cluster can grow. Only so many shards are out, so that memory stays flat.
+            room = max(2 * int(ray.cluster_resources().get("CPU", 0)) + 1 - len(running), 0)
+            running += [task.remote(work, shard) for shard in islice(waiting, room)]
+            if not running:
+                return
+            ray.wait(running)
+            finished, running = ray.wait(running, num_returns=len(running), timeout=0)
+            yield from map(ray.get, finished)
+
+
+def _release() -> str:
+    return f"{version('svlta')} (look {LOOK})"
+
+
+def _gist(error: BaseException) -> str:
+    lines = str(error).strip().splitlines() or [type(error).__name__]
+    gist = next((line for line in lines if "No module named" in line), lines[0])[:400].rstrip(".")
+    return f"{gist}. Install svlta and the same extras on every node." if "No module named" in gist else f"{gist}."

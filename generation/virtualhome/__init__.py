@@ -1,0 +1,1 @@
+"""The same recipes, filmed by VirtualHome's Unity build."""

@@ -1,0 +1,31 @@
+"""Where scene graphs come from."""
+
+from pathlib import Path
+
+from generation.errors import SVLTAError
+from generation.files import write_text
+from generation.virtualhome.client import Simulator
+from generation.virtualhome.scenes import Scene, graph_file
+from generation.vocabulary import SCENES
+
+
+def read_scenes(graphs: Path | None, address: str | None) -> list[Scene]:
+    """From saved files, or from a simulator. With both, the simulator's graphs are saved in the folder."""
+    if address is None:
+        if graphs is None:
+            raise SVLTAError("VirtualHome's homes come from a running simulator's --address, or from saved --graphs.")
+        return [Scene.saved(graphs, scene) for scene in SCENES]
+    if graphs and (taken := [path for scene in SCENES if (path := graph_file(graphs, scene)).exists()]):
+        raise SVLTAError(f"{taken[0]} exists. Leave out --address to use it, or choose another folder to save to.")
+    simulator, texts = Simulator(address), []
+    try:
+        for scene in SCENES:
+            simulator.reset(scene)
+            texts.append(simulator.graph())
+    except SVLTAError as error:
+        raise SVLTAError(f"The simulator at {address} did not give scene {len(texts)}: {error}.") from None
+    scenes = [Scene.read(text, f"The answer from {address}") for text in texts]
+    for scene, text in enumerate(texts):
+        if graphs:
+            write_text(graph_file(graphs, scene), text)
+    return scenes

@@ -1,0 +1,84 @@
+"""Filming recipes on one or more running simulators."""
+
+import shutil
+import uuid
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from multiprocessing.pool import ThreadPool
+from pathlib import Path
+from queue import SimpleQueue
+
+from generation.console import err
+from generation.errors import NotFilmed, SVLTAError
+from generation.recipe import Recipe
+from generation.shards import Shard, Value
+from generation.video import encode
+from generation.virtualhome.client import Silent, Simulator
+from generation.virtualhome.programs import program_of
+from generation.virtualhome.recording import Recording, retimed
+from generation.virtualhome.scenes import SIMULATOR, Scene
+from generation.vocabulary import ACTIONS
+
+_ATTEMPTS = 3
+_RECOVERY = 60.0  # seconds in which a silent simulator must answer again, or be left out
+_LEAST_FRAMES = SIMULATOR["frame_rate"] // 2  # of an annotated step
+
+
+class Studio:
+    """`annotated` has each video's annotated actions. `recordings` is a folder that the simulators can write to."""
+
+    def __init__(
+        self, addresses: Sequence[str], recordings: Path, annotated: Mapping[str, Sequence[str]], patience: float
+    ) -> None:
+        # Two names for one simulator would have two videos filmed into each other.
+        simulators = {simulator.peer: simulator for simulator in (Simulator(name, patience) for name in addresses)}
+        self._recordings, self._annotated = recordings.resolve(), annotated
+        self._working = set(simulators.values())
+        self._free: SimpleQueue[Simulator | None] = SimpleQueue()
+        for simulator in simulators.values():
+            self._free.put(simulator)
+
+    def side_by_side(self, work: Callable[[Shard], Value], shards: Iterable[Shard]) -> Iterator[Value]:
+        # This pool's threads, unlike an executor's, do not hold up Ctrl-C while a simulator takes its time.
+        with ThreadPool(len(self._working)) as pool:
+            yield from pool.imap_unordered(work, shards)
+
+    def film(self, name: str, recipe: Recipe, size: tuple[int, int]) -> bytes:
+        attempts = 0
+        while simulator := self._free.get():
+            try:
+                return self._attempt(simulator, recipe, self._annotated[name], size)
+            except (NotFilmed, Silent) as fault:
+                if isinstance(fault, Silent) and not simulator.answers(min(_RECOVERY, simulator.patience)):
+                    err.print(f"Leaving out the simulator at {simulator.address}: {fault}.")
+                    self._working.remove(simulator)
+                elif (attempts := attempts + 1) == _ATTEMPTS:
+                    raise NotFilmed(str(fault)) from None
+            finally:
+                if simulator in self._working or not self._working:
+                    self._free.put(simulator if self._working else None)
+        self._free.put(None)
+        raise SVLTAError("No simulator answers any more. Restart them, and run the command again to resume.")
+
+    def _attempt(self, simulator: Simulator, recipe: Recipe, annotated: Sequence[str], size: tuple[int, int]) -> bytes:
+        simulator.reset(recipe.scene)
+        simulator.add_character(recipe.agent, recipe.home.rooms[recipe.start.place])
+        program = program_of(recipe, Scene.read(simulator.graph(), f"The answer from {simulator.address}"))
+        folder = self._recordings / uuid.uuid4().hex
+        recording = Recording(folder)
+        try:
+            for line in program.lead_in:
+                simulator.perform(line, folder, size, recording=False)
+            for line, step in zip(program.script, recipe.steps, strict=True):
+                simulator.perform(line, folder, size, recording=True)
+                if not folder.exists():
+                    raise SVLTAError(
+                        f"What the simulator at {simulator.address} records does not appear in {self._recordings}. "
+                        "Give --recordings a folder that both can use under the same path."
+                    )
+                recording.add(ACTIONS[step.action])
+            for step, take in zip(recipe.steps, recording.takes, strict=True):
+                if step.action in annotated and len(take) < _LEAST_FRAMES:
+                    raise NotFilmed(f"{step.action!r} took only {len(take)} frames, too few to be seen")
+            return encode(retimed(recording.takes, [step.frames for step in recipe.steps], size), size)
+        finally:
+            shutil.rmtree(folder, ignore_errors=True)
