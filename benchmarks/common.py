@@ -4,7 +4,7 @@ import argparse
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -44,13 +44,26 @@ def seconds(work: Callable[..., Any], *given: Any, **named: Any) -> float:
     return time.perf_counter() - start
 
 
-def run_svlta(*words: object, cwd: str | Path | None = None) -> tuple[float, int]:
-    """A command's seconds and peak megabytes. GNU time measures it, since a child of ours would inherit our peak."""
-    command = ["/usr/bin/time", "--format", "%e %M", sys.executable, "-m", "svlta", *map(str, words)]
-    elapsed, kilobytes = subprocess.run(command, cwd=cwd, check=True, capture_output=True, text=True).stderr.split()[
-        -2:
-    ]
-    return float(elapsed), int(kilobytes) // 1024
+def _timed(*words: object, cwd: str | Path | None = None) -> tuple[float, int, str]:
+    """GNU time measures the peak, since a child of ours would inherit our own."""
+    command = ["/usr/bin/time", "--format", "%e %M", *map(str, words)]
+    done = subprocess.run(command, cwd=cwd, capture_output=True, text=True)
+    if done.returncode:
+        sys.exit(done.stderr)
+    elapsed, kilobytes = done.stderr.split()[-2:]
+    return float(elapsed), int(kilobytes) // 1024, done.stdout
+
+
+def run_svlta(*words: object, cwd: str | Path | None = None, before: Sequence[str] = ()) -> tuple[float, int]:
+    """A command's seconds, and the peak megabytes of its largest process."""
+    return _timed(*before, sys.executable, "-m", "svlta", *words, cwd=cwd)[:2]
+
+
+def run_python(setup: str, call: str) -> tuple[float, int]:
+    """A call's seconds, and the peak megabytes of a new process that makes it."""
+    program = f"{setup}\nimport time\nbegan = time.perf_counter()\n{call}\nprint(time.perf_counter() - began)"
+    _, megabytes, printed = _timed(sys.executable, "-c", program)
+    return float(printed.split()[-1]), megabytes
 
 
 def print_row(*cells: Any) -> None:

@@ -1,4 +1,4 @@
-"""Drawing frames against decoding them, a worker's memory, and `render` on one core and on two."""
+"""Drawing frames against decoding them, and a worker's memory."""
 
 import json
 import os
@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 
 import av
-from common import arguments, one_a_video, print_row, run_svlta, sample_rows, seconds, typical
+from common import arguments, one_a_video, print_row, sample_rows, seconds, typical
 
 import svlta
 from generation.frames import SIZE, draw, even_times
@@ -73,20 +73,11 @@ def memory(rows: list[dict]) -> None:
     print_row("a worker's peak memory after", worker.stdout)
 
 
-def scaling(seed: int, videos: int, folder: Path) -> None:
-    run_svlta("generate", "--seed", seed, "--scale", 0.05, cwd=folder)
-    render = ("render", "--config", "qa", "--limit", videos)
-    one, two = (run_svlta(*render, "--workers", cores, "--out", cores, cwd=folder)[0] for cores in (1, 2))
-    print_row(f"`render` of {videos} videos on one core and on two", f"{one:.0f} s and {two:.0f} s, {one / two:.2f}×")
-
-
 if __name__ == "__main__":
-    options = arguments(__doc__, videos=20, parts="decoding,memory,scaling")
+    options = arguments(__doc__, videos=20, parts="decoding,memory")
     rows = one_a_video(sample_rows(options.seed))
     with tempfile.TemporaryDirectory() as scratch:
         if "decoding" in options.parts:
             against_decoding(typical(rows, options.videos), rows[-60:], Path(scratch))
         if "memory" in options.parts:
             memory(rows[:1000])
-        if "scaling" in options.parts:
-            scaling(options.seed, options.videos, Path(scratch))

@@ -1,13 +1,11 @@
-"""An instant model on drawn and on decoded frames; scoring 100,000 predictions; a leaderboard of 100 runs."""
+"""An instant model on drawn and on decoded frames."""
 
-import json
 import os
-import shutil
 import tempfile
 from pathlib import Path
 
-import numpy as np
-from common import arguments, one_a_video, print_row, run_svlta, seconds, typical
+from common import arguments, one_a_video, print_row, seconds, typical
+from inputs import Inputs
 
 import svlta
 from evaluation import loop
@@ -18,8 +16,6 @@ from generation.frames import SIZE, draw
 from generation.recipe import recipe_of
 from generation.shards import Cores
 from generation.video import encode
-
-INSTANT = "def answer(frames, duration):\n    return 'From 1 to 5 seconds.'\n"
 
 
 def export(video: tuple[str, str]) -> None:
@@ -43,60 +39,8 @@ def against_decoding(corpus: Corpus, limit: int) -> None:
     )
 
 
-def memory(limit: int) -> None:
-    for rows in (3 * limit, 30 * limit):
-        time, megabytes = run_svlta(
-            "eval", "--model", "instant.py:answer", "--config", "qa", "--limit", rows, "--out", f"run{rows}"
-        )
-        print_row(f"`svlta eval` on {rows} rows", f"{time:.0f} s, {megabytes} MB")
-
-
-def scoring(corpus: Corpus, count: int = 100_000) -> None:
-    fit, rng = corpus.rows("default", "train"), np.random.default_rng(0)
-    rows = fit.take(np.arange(count) % len(fit)).drop_columns(["id", "video_id"])
-    rows = rows.append_column("id", [[str(index) for index in range(count)]]).append_column(
-        "video_id", [[str(index // 3) for index in range(count)]]
-    )
-    spans = np.sort(rng.uniform(0, 100, (count, 2))).round(1).tolist()
-    kinds = {
-        "pairs of seconds": lambda start, end: {"start": start, "end": end},
-        "raw answers": lambda start, end: {"answer": f"The event happens from {start} to {end} seconds."},
-    }
-    for kind, record in kinds.items():
-        Path("p.jsonl").write_text(
-            "".join(json.dumps({"id": str(index)} | record(*span)) + "\n" for index, span in enumerate(spans))
-        )
-        print_row(f"scoring {count:,} {kind}", f"{seconds(svlta.score, 'p.jsonl', rows, fit):.1f} s")
-
-
-def board(corpus: Corpus, runs: int = 100) -> None:
-    run_svlta("eval", "--model", "blind", "--config", "qa", "--out", "blind")
-    ids, rng = corpus.rows("qa", "test")["id"].to_pylist(), np.random.default_rng(0)
-    for run in range(runs):
-        folder = shutil.copytree("blind", Path("runs") / str(run))
-        answers = ("The event happens from {:.1f} to {:.1f} seconds.".format(*rng.uniform(0, 100, 2)) for _ in ids)
-        (folder / "predictions.jsonl").write_text(
-            "".join(
-                json.dumps({"id": name, "answer": answer}) + "\n" for name, answer in zip(ids, answers, strict=True)
-            )
-        )
-    print_row(
-        f"a leaderboard of {runs} runs of raw answers", f"{run_svlta('leaderboard', 'runs', '--out', 'board')[0]:.0f} s"
-    )
-
-
 if __name__ == "__main__":
-    options = arguments(__doc__, rows=16, parts="decoding,memory,scoring,board")
+    options = arguments(__doc__, rows=16)
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
-        Path("instant.py").write_text(INSTANT)
-        run_svlta("generate", "--seed", options.seed)
-        corpus = Corpus.open("svlta")
-        if "decoding" in options.parts:
-            against_decoding(corpus, options.rows)
-        if "memory" in options.parts:
-            memory(options.rows)
-        if "scoring" in options.parts:
-            scoring(corpus)
-        if "board" in options.parts:
-            board(corpus)
+        against_decoding(Corpus.open(Inputs(options.seed).corpus(0.3)), options.rows)

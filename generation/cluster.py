@@ -9,6 +9,7 @@ from itertools import islice
 from typing import Any
 
 from generation.addresses import reachable
+from generation.console import err
 from generation.errors import SVLTAError, require
 from generation.shards import Shard, Value
 from generation.simulator import LOOK
@@ -30,13 +31,7 @@ class Cluster:
     def __call__(self, work: Callable[[Shard], Value], shards: Iterable[Shard]) -> Iterator[Value]:
         import ray
 
-        try:
-            ray.init(self.address, logging_level=logging.ERROR, log_to_driver=False)
-        except Exception as error:  # Ray raises its own, gRPC's and the system's errors
-            raise SVLTAError(
-                f"Cannot join the Ray cluster at {self.address}: {_gist(error)} From a machine that is not one of its "
-                "nodes, use ray://HOST:10001."
-            ) from None
+        self._join(ray)
         try:
             yield from self._run(ray, work, iter(shards))
         except (ray.exceptions.RayError, ConnectionError) as error:
@@ -44,6 +39,20 @@ class Cluster:
             raise SVLTAError(f"On the Ray cluster: {_gist(cause)} What was finished is saved.") from None
         finally:
             ray.shutdown()
+
+    def _join(self, ray: Any, tries: int = 4) -> None:
+        try:
+            ray.init(self.address, logging_level=logging.ERROR, log_to_driver=False)
+        except Exception as error:  # Ray raises its own, gRPC's and the system's errors
+            if isinstance(error, ConnectionAbortedError) and tries > 1:
+                # The server behind ray:// sometimes dies as it starts: ray-project/ray issue 63202.
+                err.print("Ray's client server did not start. Trying again.")
+                ray.shutdown()
+                return self._join(ray, tries - 1)
+            hint = (
+                "" if "://" in self.address else " From a machine that is not one of its nodes, use ray://HOST:10001."
+            )
+            raise SVLTAError(f"Cannot join the Ray cluster at {self.address}: {_gist(error)}{hint}") from None
 
     def _run(self, ray: Any, work: Callable[[Shard], Value], waiting: Iterator[Shard]) -> Iterator[Value]:
         release = _release()

@@ -1,0 +1,97 @@
+"""Made-up inputs of any size for `speed.py`. Each is written once, in the current folder, and gives its name."""
+
+import json
+import shutil
+from functools import cache
+from pathlib import Path
+from random import Random
+
+import numpy as np
+import pyarrow as pa
+from common import run_svlta
+
+from generation.corpus import Corpus
+from generation.vocabulary import OBJECTS
+
+_VERBS = ("opens", "holds", "washes", "takes", "throws", "watches", "fixes", "moves", "drops", "carries")
+_ANSWERS = (
+    "The event happens from {:.1f} to {:.1f} seconds.",
+    "{:.1f} - {:.1f}",
+    '{{"start": {:.1f}, "end": {:.1f}}}',
+    "The man enters the room first. He begins at about {:.0f} s, and has finished by {:.0f} s.",
+)
+MODELS = """
+def answer(frames, duration):
+    return "From 1 to 5 seconds."
+
+def rewrite(query):
+    return query.replace("walks", "strolls")
+"""
+
+
+class Inputs:
+    def __init__(self, seed: int) -> None:
+        self.seed = seed
+        Path("instant.py").write_text(MODELS)
+
+    def corpus(self, scale: float) -> str:
+        if not Path(name := f"corpus{scale:g}").exists():
+            run_svlta("generate", "--seed", self.seed, "--scale", scale, "--out", name)
+        return name
+
+    def copy(self, scale: float) -> str:
+        return shutil.copytree(self.corpus(scale), "out")
+
+    def answers(self, rows: pa.Table, path: Path) -> Path:
+        rng = Random(f"{self.seed} {path}")
+        with path.open("w") as file:
+            for name in rows["id"].to_pylist():
+                answer = rng.choice(_ANSWERS).format(*sorted(rng.uniform(0, 100) for _ in range(2)))
+                file.write(json.dumps({"id": name, "answer": answer}) + "\n")
+        return path
+
+    def predictions(self, scale: float) -> Path:
+        """Raw answers for the default test."""
+        return self.answers(Corpus.open(self.corpus(scale)).rows("default", "test"), Path(f"answers{scale:g}.jsonl"))
+
+    def run(self, scale: float, config: str = "default") -> str:
+        if not Path(name := f"run{scale:g}-{config}").exists():
+            run_svlta("eval", "--model", "blind", "--config", config, "--data", self.corpus(scale), "--out", name)
+        return name
+
+    def runs(self, count: int) -> str:
+        """Runs on `qa`, each with raw answers of its own."""
+        rows = Corpus.open(self.corpus(1)).rows("qa", "test")
+        for number in range(count):
+            folder = shutil.copytree(self.run(1, "qa"), Path(f"runs{count}/{number}"), dirs_exist_ok=True)
+            self.answers(rows, folder / "predictions.jsonl")
+        return f"runs{count}"
+
+    def annotations(self, rows: int) -> str:
+        """Free text. Every sentence differs, so each must be tagged."""
+        rng = Random(self.seed)
+        with Path(name := f"annotations{rows}.jsonl").open("w") as file:
+            for index in range(rows):
+                start, end = sorted(round(rng.uniform(0, 120), 1) for _ in range(2))
+                text = f"a person {rng.choice(_VERBS)} the {rng.choice(list(OBJECTS.values()))} and leaves room {index}"
+                row = {"video": f"v{index // 3}", "start": start, "end": end, "duration": 120, "text": text}
+                file.write(json.dumps(row) + "\n")
+        return name
+
+    def features(self, scale: float) -> Path:
+        """Noise in the default features' shape: what training costs does not depend on the values."""
+        from evaluation.grounding.store import Entry, Store, StoreRecord, one_row_a_video
+
+        if not (folder := Path(f"features{scale:g}")).exists():
+            store, rng = Store.for_writing(folder, StoreRecord(encoding=_encoding(), look=1)), np.random.default_rng(0)
+            rows = pa.concat_tables(Corpus.open(self.corpus(scale)).configs()["default"].values())
+            for video in one_row_a_video(rows):
+                store.append(Entry.of(video), rng.random((_encoding().clips, _encoding().width)))
+        return folder
+
+
+@cache
+def _encoding():
+    from evaluation.grounding.features import choose_encoding
+
+    return choose_encoding(Path("none"), None, None, None, None)
