@@ -55,7 +55,8 @@ def _claim_packages(as_command: bool) -> None:
 def main() -> None:
     from dataset_card.commands import generate, render, show
     from dataset_card.publishing import leaderboard, paraphrase, push, submit
-    from evaluation.audit.commands import audit, debias, export
+    from evaluation.annotations.commands import debias, export
+    from evaluation.audit.commands import audit
     from evaluation.commands import compare, evaluate, score
     from evaluation.grounding.commands import adapt, features, shift, train
     from generation.console import run_commands

@@ -94,4 +94,4 @@ class Inputs:
 def _encoding():
     from evaluation.grounding.features import choose_encoding
 
-    return choose_encoding(Path("none"), None, None, None, None)
+    return choose_encoding(Path("none"), None, None, None, None).model_copy(update={"width": 512})

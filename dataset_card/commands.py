@@ -49,9 +49,10 @@ def generate(
     from dataset_card.card import card
     from generation import pipeline
     from generation.balance.tjsd import tjsd
-    from generation.corpus import Corpus, write_corpus
+    from generation.corpus import Corpus
     from generation.rows import Configs
     from generation.settings import Settings
+    from generation.writer import write_corpus
 
     settings, homes = Settings.checked(**given), None
     if simulator == "virtualhome":

@@ -7,11 +7,12 @@ import pyarrow as pa
 
 from dataset_card.card import card
 from dataset_card.videos import VideoSet, labels_of
-from generation.corpus import CARD, MANIFEST, Corpus, write_corpus
+from generation.corpus import CARD, MANIFEST, Corpus
 from generation.errors import SVLTAError
 from generation.export import render, rendering_of
 from generation.files import sole_writer, write_text
 from generation.virtualhome.studio import Studio
+from generation.writer import write_corpus
 
 _FAILED, _RECORDINGS = "failed.txt", ".recordings"
 _SHOWN = 10

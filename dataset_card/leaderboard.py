@@ -13,7 +13,8 @@ from evaluation.blind import blind_ious
 from evaluation.breakdown import breakdown
 from evaluation.metrics import METRICS, RC_METRICS, interval, resampled_drops, resampled_means, row_scores
 from evaluation.pages import write_page
-from evaluation.runs import Subject, flattened
+from evaluation.records import flattened
+from evaluation.runs import Subject
 from evaluation.scoring import Marked, mark
 from evaluation.task import LEAST_SHIFT_ROWS, Task
 from evaluation.terminal import breakdown_grids

@@ -15,11 +15,12 @@ from evaluation.questions import Asking
 from evaluation.runs import RunFolder, RunProtocol, Subject
 from evaluation.vidllm import routes
 from generation.console import progress
-from generation.corpus import Corpus, write_corpus
+from generation.corpus import Corpus
 from generation.errors import SVLTAError
 from generation.files import data_file, sole_writer
 from generation.rows import SCHEMA
 from generation.vocabulary import ACTIONS, OBJECTS, ROOMS
+from generation.writer import write_corpus
 
 PROMPT = (
     "Rewrite this sentence in other words. Keep the person, the action, the objects and the room. "

@@ -13,7 +13,6 @@ from generation.errors import SVLTAError
 if TYPE_CHECKING:
     from generation.hub import Files
 
-Public = Annotated[bool, typer.Option("--public", help="Let everybody see it. By default it is private.")]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="List what would go, and send nothing.")]
 
 _SPACE_CARD = b"---\ntitle: SVLTA leaderboard\nsdk: static\napp_file: index.html\nlicense: mit\n---\n"
@@ -26,7 +25,7 @@ def _list(files: "Files") -> None:
 
 def push(
     repo: Annotated[str, typer.Argument(help="The dataset's ORG/NAME on the Hub.")],
-    public: Public = False,
+    public: console.Public = False,
     dry_run: DryRun = False,
     videos: Annotated[
         Path | None, typer.Option(help="Publish this folder from `svlta render` instead, as a video dataset.")
@@ -62,7 +61,7 @@ def leaderboard(
     runs: Annotated[list[str], typer.Argument(help="Runs, folders of them, or a Hub dataset of merged submissions.")],
     out: Annotated[Path, typer.Option(help="The folder for the page.")],
     push: Annotated[str | None, typer.Option(help="Then publish it as this static Space, ORG/NAME.")] = None,
-    public: Public = False,
+    public: console.Public = False,
     data: Annotated[
         list[str] | None, typer.Option(help="The runs' corpus; repeat it for several. By default svlta.")
     ] = None,

@@ -1,6 +1,5 @@
 """Runs on their way to the leaderboard: whole, and with nothing private in them."""
 
-import hashlib
 import re
 from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
@@ -9,6 +8,7 @@ from typing import Any
 from evaluation.predictions import FILE, Prediction, by_id
 from evaluation.runs import RESULT, Result, RunFolder
 from generation.errors import SVLTAError
+from generation.files import digest
 from generation.hub import Files, local_or_fetched
 
 _A_PATH = re.compile(r"[/~\\]|\.{1,2}[/\\]|[A-Za-z]:[/\\]|\w+://")
@@ -38,7 +38,7 @@ class Submission:
         )
         result = self.result.model_dump_json(indent=2)
         slug = re.sub(r"[^a-z0-9]+", "-", f"{self.name[:60]} {self.result.protocol.data.config}".lower()).strip("-")
-        folder = f"runs/{slug}-{hashlib.sha256((result + lines).encode()).hexdigest()[:10]}"
+        folder = f"runs/{slug}-{digest(result, lines)[:10]}"
         return {f"{folder}/{RESULT}": result.encode(), f"{folder}/{FILE}": lines.encode()}
 
 

@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 
 from evaluation.metrics import best_iou, iou
 from evaluation.predictions import Prediction
-from evaluation.questions import Question
+from evaluation.questions import Model, Question
 from generation.corpus import fingerprint
 from generation.rows import classes, spans
 
@@ -74,10 +74,10 @@ def _fitted(rows: pa.Table, fit: pa.Table) -> dict[str, np.ndarray]:
     return fractions
 
 
-class BlindModel:
+class BlindModel(Model):
     """The best of the three baselines, as a model that can be run."""
 
-    sees_frames, batch, concurrency = False, 1000, 1
+    sees_frames, batch = False, 1000
 
     def __init__(self, rows: pa.Table, fit: pa.Table | None) -> None:
         best = best_of(blind_ious(rows, fit))

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from evaluation.metrics import METRICS, interval, named, resampled_means, row_scores, sign_flip_p
-from evaluation.runs import RunFolder, differences
+from evaluation.records import differences
+from evaluation.runs import RunFolder
 from evaluation.terminal import LEAST_VIDEOS, gap, print_grid
 from generation.console import out
 from generation.errors import SVLTAError

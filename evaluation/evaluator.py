@@ -7,8 +7,8 @@ from pathlib import Path
 import pyarrow as pa
 
 from evaluation import loop
-from evaluation.audit.bias import between_frames
 from evaluation.blind import BlindModel
+from evaluation.metrics import between_frames
 from evaluation.questions import Asking, Model
 from evaluation.report import write_report
 from evaluation.runs import Result, RunFolder, RunProtocol, versions
@@ -17,8 +17,7 @@ from evaluation.task import Task
 from evaluation.team import Team
 from evaluation.vidllm import routes
 from generation.console import progress
-from generation.corpus import check_choice
-from generation.errors import SVLTAError, require
+from generation.errors import SVLTAError, check_choice, require_models
 from generation.files import sole_writer
 from generation.rows import spans
 
@@ -65,8 +64,8 @@ def evaluate(choice: routes.Choice, task: Task, asking: Asking, out: Path) -> Re
         score = summary(marked, task.fit)
         if model.sees_frames:
             score["between_frames"] = between_frames(task.rows, asking.times)
-        if hasattr(model, "ceiling"):
-            score["grid_ceiling"] = model.ceiling()
+        if model.grid_ceiling is not None:
+            score["grid_ceiling"] = model.grid_ceiling
         result = Result(protocol=protocol, limit=task.limit, running=running, versions=versions(), **score)
         run.finish(marked, result)
         write_report(result, marked, out)
@@ -78,7 +77,7 @@ def _load(choice: routes.Choice, task: Task, asking: Asking) -> Model:
     if choice.route == "blind":
         return BlindModel(task.rows, task.fit)
     if choice.features:
-        require("transformers", "models")
+        require_models()
         from evaluation.grounding.trained import TrainedModel
 
         return TrainedModel(choice.model, choice.revision, choice.features, task.rows, asking.column)

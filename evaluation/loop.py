@@ -1,20 +1,22 @@
 """Asking a model about every row: frames drawn ahead, answers saved as they come."""
 
+import os
 import threading
-from collections import defaultdict, deque
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Any
 
 from evaluation.predictions import Prediction
 from evaluation.questions import Asking, Model, Question, Unanswered
 from generation.errors import SVLTAError, UnreadableVideo
-from generation.shards import as_finished
+from generation.shards import Cores, as_finished, cores
 
 Video = list[dict[str, Any]]
 """The rows of one video."""
 
-_AHEAD = 2
+_MOST_DRAWERS = 4
 _MOST_FAILURES_IN_A_ROW = 20
 
 
@@ -76,19 +78,19 @@ def ask(
 def _drawn_ahead(
     asking: Asking, work: list[list[Video]], with_frames: bool, failures: list[str]
 ) -> Iterator[list[Question]]:
-    def prepare(unit: list[Video]) -> list[Question]:
-        questions = []
-        for video in unit:
-            try:
-                questions += asking.questions(video, with_frames)
-            except UnreadableVideo as fault:
-                failures.append(str(fault))
-        return questions
+    """Other processes draw while the model works, and stop a few units ahead of it."""
+    sharing = int(os.environ.get("LOCAL_WORLD_SIZE", "1"))
+    drawers = Cores(min(max(cores() // sharing, 2), _MOST_DRAWERS) if with_frames else 1)
+    for questions, faults in drawers(partial(_prepare, asking, with_frames), work):
+        failures += faults
+        yield questions
 
-    # The renderer lets go of the interpreter while it draws, so a thread is enough.
-    with ThreadPoolExecutor(1) as pool:
-        coming = deque(pool.submit(prepare, unit) for unit in work[:_AHEAD])
-        for unit in work[_AHEAD:]:
-            coming.append(pool.submit(prepare, unit))
-            yield coming.popleft().result()
-        yield from (future.result() for future in coming)
+
+def _prepare(asking: Asking, with_frames: bool, unit: list[Video]) -> tuple[list[Question], list[str]]:
+    questions, faults = [], []
+    for video in unit:
+        try:
+            questions += asking.questions(video, with_frames)
+        except UnreadableVideo as fault:
+            faults.append(str(fault))
+    return questions, faults

@@ -1,6 +1,8 @@
 """IoU, recall and mIoU, with intervals that resample videos rather than rows."""
 
+from bisect import bisect_left
 from collections.abc import Callable
+from functools import lru_cache
 
 import numpy as np
 import pyarrow as pa
@@ -78,3 +80,14 @@ def sign_flip_p(differences: np.ndarray, video: np.ndarray, flips: int = 4000) -
 def interval(samples: np.ndarray) -> np.ndarray:
     """The middle 95% of each column: [columns, 2]."""
     return np.percentile(samples, [2.5, 97.5], axis=0).T
+
+
+def between_frames(rows: pa.Table, times_of: Callable[[float], list[float]]) -> float:
+    """The percentage of moments that hold none of the times at which a video of their duration is sampled."""
+    start, end, duration = (column.tolist() for column in spans(rows))
+    sampled = map(lru_cache(1024)(times_of), duration)
+    missed = [
+        bisect_left(times, first - 1e-9) == bisect_left(times, last - 1e-9)
+        for times, first, last in zip(sampled, start, end, strict=True)
+    ]
+    return float(100 * np.mean(missed))

@@ -20,7 +20,7 @@ def hardware() -> tuple[str, torch.dtype]:
     return ("mps", torch.float16) if torch.backends.mps.is_available() else ("cpu", torch.float32)
 
 
-def digest(*paths: Path) -> str:
+def files_digest(*paths: Path) -> str:
     whole = hashlib.sha256()
     for path in paths:
         with path.open("rb") as file:
@@ -31,7 +31,7 @@ def digest(*paths: Path) -> str:
 def pinned(name: str, revision: str | None = None) -> str:
     """The exact revision: a commit on the Hub, or a hash of a folder's files."""
     if Path(name).is_dir():
-        return digest(*sorted(path for path in Path(name).iterdir() if path.is_file()))
+        return files_digest(*sorted(path for path in Path(name).iterdir() if path.is_file()))
     # The cache keeps each file under its commit.
     return Path(hf_hub_download(name, "config.json", revision=revision)).parent.name
 

@@ -1,9 +1,10 @@
 """What a model is asked, and what the evaluator asks of a model."""
 
 import math
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal, Protocol
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
@@ -54,7 +55,6 @@ class Asking(BaseModel):
         duration = rows[0]["duration"]
         times = self.times(duration)
         pictures = frames(rows[0], times, self.size) if with_frames else np.empty((0, 0, 0, 3), np.uint8)
-        pictures.flags.writeable = False
         # Not str.format: a prompt may show JSON, and the query goes in last so that braces in it stay text.
         prompt = self.prompt.replace("{duration}", f"{duration:g}").replace("{n_frames}", str(len(times)))
         return [
@@ -103,11 +103,13 @@ class Unanswered(Exception):
     """A passing fault. The questions are asked again on the next run, and never scored as wrong."""
 
 
-class Model(Protocol):
+class Model(ABC):
     identity: dict[str, Any]
     """Everything about the model that can change its answers."""
-    sees_frames: bool
-    batch: int
-    concurrency: int
+    sees_frames = True
+    batch = concurrency = 1
+    grid_ceiling: float | None = None
+    """The best mIoU that its answers could reach on the rows, if they lie on a grid."""
 
+    @abstractmethod
     def answer(self, questions: list[Question]) -> list[Prediction]: ...

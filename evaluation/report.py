@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from evaluation.pages import write_page
-from evaluation.runs import REPORT, Result, flattened
+from evaluation.records import flattened
+from evaluation.runs import REPORT, Result
 from evaluation.scoring import Marked
 from evaluation.terminal import answer_lines, breakdown_grids, score_grid, verdict
 from generation.frames import frames, jpeg

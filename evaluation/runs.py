@@ -13,6 +13,7 @@ from pydantic import BaseModel, ConfigDict
 
 from evaluation.predictions import FILE, Prediction
 from evaluation.questions import Asking
+from evaluation.records import require_same
 from evaluation.scoring import Marked
 from generation.errors import SVLTAError
 from generation.files import atomic, read_record, write_text
@@ -79,23 +80,10 @@ def versions() -> dict[str, str]:
     return found
 
 
-def flattened(record: dict[str, Any], prefix: str = "") -> dict[str, Any]:
-    flat: dict[str, Any] = {}
-    for key, value in record.items():
-        flat |= flattened(value, f"{prefix}{key}.") if isinstance(value, dict) else {prefix + key: value}
-    return flat
-
-
-def differences(first: BaseModel, second: BaseModel) -> dict[str, tuple[Any, Any]]:
-    one, other = (flattened(record.model_dump(mode="json")) for record in (first, second))
-    return {key: (one.get(key), other.get(key)) for key in one | other if one.get(key) != other.get(key)}
-
-
 class RunFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
-        # Each process of each attempt has a log of its own.
-        self._log = path / _ANSWERS / f"{uuid.uuid4().hex}.jsonl"
+        self._log: Path | None = None
 
     def refuse_if_foreign(self) -> None:
         if self.path.is_dir() and not (self.path / _PROTOCOL).exists():
@@ -105,13 +93,10 @@ class RunFolder:
 
     def begin(self, protocol: RunProtocol) -> None:
         """Start the run, or check that this is the run that was started."""
-        if (self.path / _PROTOCOL).exists() and self.saved():
-            earlier = read_record(self.path / _PROTOCOL, RunProtocol, FORMAT)
-            if changed := differences(earlier, protocol):
-                listed = "; ".join(f"{key} was {old!r} and is now {new!r}" for key, (old, new) in changed.items())
-                raise SVLTAError(
-                    f"{self.path} holds answers given under another protocol: {listed}. Choose another --out."
-                )
+        # Read first, so that a newer release's run is refused even if its answers are not where ours are.
+        earlier = (self.path / _PROTOCOL).exists() and read_record(self.path / _PROTOCOL, RunProtocol, FORMAT)
+        if earlier and self.saved():
+            require_same(earlier, protocol, f"{self.path} holds answers given otherwise, so choose another --out")
         write_text(self.path / _PROTOCOL, protocol.model_dump_json(indent=2) + "\n")
 
     def saved(self) -> dict[str, Prediction]:
@@ -129,9 +114,12 @@ class RunFolder:
         return answers
 
     def save(self, predictions: list[Prediction]) -> None:
-        self._log.parent.mkdir(parents=True, exist_ok=True)
-        with self._log.open("a", encoding="utf-8") as file:
+        # Each process of each attempt has a log of its own, and leaves it if a write fails: a torn line must stay last.
+        log, self._log = self._log or self.path / _ANSWERS / f"{uuid.uuid4().hex}.jsonl", None
+        log.parent.mkdir(parents=True, exist_ok=True)
+        with log.open("a", encoding="utf-8") as file:
             file.write("".join(prediction.line() for prediction in predictions))
+        self._log = log
 
     def finish(self, marked: Marked, result: Result) -> None:
         # Without its result a run counts as unfinished, so a kill between these writes cannot pair old with new.

@@ -10,8 +10,8 @@ import pyarrow.compute as pc
 from evaluation.annotations.reading import describe_faults, read_annotations, with_videos
 from evaluation.runs import Subject
 from generation.console import err
-from generation.corpus import Corpus, check_choice, fingerprint
-from generation.errors import SVLTAError
+from generation.corpus import Corpus, fingerprint
+from generation.errors import SVLTAError, check_choice
 from generation.rows import SCHEMA
 from generation.simulator import LOOK
 from generation.vocabulary import AGENTS, SCENES

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from datetime import timedelta
 from typing import Any, TypeVar
 
-from generation.errors import SVLTAError, require
+from generation.errors import SVLTAError, require_models
 
 Value = TypeVar("Value")
 
@@ -15,10 +15,13 @@ class Team:
     def __init__(self) -> None:
         self.rank, self.size = 0, int(os.environ.get("WORLD_SIZE", "1"))
         if self.size > 1:
-            self._accelerate, torch = require("accelerate", "models"), require("torch", "models")
+            require_models()
+            import torch
+            from accelerate import PartialState
+
             # Without `cpu`, processes on a machine with no GPU would each believe that they are alone.
             # The long time-out is for one that finishes its share hours before another.
-            state = self._accelerate.PartialState(cpu=not torch.cuda.is_available(), timeout=timedelta(days=7))
+            state = PartialState(cpu=not torch.cuda.is_available(), timeout=timedelta(days=7))
             if state.num_processes != self.size:
                 raise SVLTAError(f"{self.size} processes were launched, but accelerate joined {state.num_processes}.")
             self.rank = state.process_index
@@ -33,12 +36,14 @@ class Team:
         """Every process's result, in order of rank. If one fails, all stop with its message and none waits for ever."""
         if self.size == 1:
             return [work()]
+        from accelerate.utils import gather_object
+
         outcome: Any
         try:
             outcome = work()
         except (SVLTAError, OSError) as error:
             outcome = SVLTAError(str(error))
-        outcomes = self._accelerate.utils.gather_object([outcome])
+        outcomes = gather_object([outcome])
         for other in outcomes:
             if isinstance(other, SVLTAError):
                 raise other

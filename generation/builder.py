@@ -9,8 +9,8 @@ from typing import Any
 import datasets
 import pyarrow as pa
 
-from generation.corpus import Corpus, check_choice, with_films
-from generation.errors import SVLTAError
+from generation.corpus import Corpus, with_films
+from generation.errors import SVLTAError, check_choice
 from generation.files import digest
 from generation.pipeline import CONFIGS, generate
 from generation.rows import SCHEMA

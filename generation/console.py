@@ -26,6 +26,7 @@ Graphs = Annotated[
     typer.Option(help="A folder of saved scene graphs, TestScene1_graph.json to 7.", rich_help_panel="VirtualHome"),
 ]
 Address = Annotated[str | None, typer.Option(help="A running simulator's HOST:PORT.", rich_help_panel="VirtualHome")]
+Public = Annotated[bool, typer.Option("--public", help="Let everybody see it. By default it is private.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
 
 # Users' text is never read as markup.

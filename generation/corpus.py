@@ -1,13 +1,10 @@
 """A corpus on disk: Parquet files under a card and a manifest."""
 
 import hashlib
-import shutil
 import zipfile
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -17,15 +14,14 @@ import pyarrow.parquet as pq
 from pydantic import BaseModel, Field
 
 from generation.console import err
-from generation.errors import SVLTAError
-from generation.files import LOCK, atomic, read_record, sole_writer, write_text
+from generation.errors import SVLTAError, check_choice
+from generation.files import read_record
 from generation.hub import local_or_fetched
 from generation.rows import SCHEMA, Configs, as_table
 from generation.simulator import LOOK
 
 FORMAT = 1
 MANIFEST, CARD = "manifest.json", "README.md"
-_STAGING = ".svlta-staging"
 # The rows that the blind baselines are fitted on. A config that is not here uses five folds.
 TRAINING = {
     "default": "default",
@@ -83,11 +79,6 @@ def with_films(rows: pa.Table, films: Mapping[str, str]) -> pa.Table:
     """The rows whose videos are among the films, with a `video` column."""
     files = pa.array([films.get(name) for name in rows["video_id"].to_pylist()], pa.string())
     return rows.append_column("video", files).filter(files.is_valid())
-
-
-def check_choice(kind: str, name: str, choices: Any, where: str = "") -> None:
-    if name not in choices:
-        raise SVLTAError(f"There is no {kind} {name!r}{where}. Choose from: {', '.join(choices)}.")
 
 
 @dataclass(frozen=True)
@@ -156,63 +147,3 @@ class Corpus:
                 f"This corpus was made for look {self.manifest.look}, and this release draws look {LOOK}. "
                 f"The labels hold; for the same pixels, install svlta {self.manifest.package}."
             )
-
-
-def write_corpus(
-    folder: Path,
-    settings: dict[str, Any],
-    make: Callable[[], Configs],
-    card: Callable[[Manifest, Configs], str],
-    origin: Manifest | None = None,
-) -> Manifest:
-    """Replace the corpus in `folder` with what `make` gives. The earlier one stays whole until the new one is.
-
-    `origin` is the manifest of a corpus that is only being added to.
-    """
-    _earlier_files(folder)
-    with sole_writer(folder):
-        earlier = _earlier_files(folder)
-        configs = make()
-        tables = [table for splits in configs.values() for table in splits.values()]
-        rewritten = [table.select(["paraphrase"]) for table in tables if "paraphrase" in table.column_names]
-        manifest = Manifest(
-            format=FORMAT,
-            package=origin.package if origin else version("svlta"),
-            look=origin.look if origin else LOOK,
-            settings=settings,
-            fingerprint=fingerprint(*(table.select(SCHEMA.names) for table in tables)),
-            paraphrases=fingerprint(*rewritten) if rewritten else None,
-            rows={config: {split: len(table) for split, table in splits.items()} for config, splits in configs.items()},
-        )
-        staging = folder / _STAGING
-        shutil.rmtree(staging, ignore_errors=True)
-        for config, splits in configs.items():
-            for split, table in splits.items():
-                with atomic(staging / manifest.file(config, split)) as scratch:
-                    pq.write_table(table, scratch, compression="zstd", row_group_size=20_000, write_page_checksum=True)
-        write_text(staging / CARD, card(manifest, configs))
-        write_text(staging / MANIFEST, manifest.model_dump_json(indent=2) + "\n")
-        # The rows' folder is named after them, so the earlier rows are untouched until nothing points at them.
-        for name in (*manifest.files(), MANIFEST, CARD):
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            (staging / name).replace(folder / name)
-        for name in set(earlier) - set(manifest.files()):
-            (folder / name).unlink(missing_ok=True)
-            with suppress(OSError):
-                (folder / name).parent.rmdir()
-        shutil.rmtree(staging)
-    return manifest
-
-
-def _earlier_files(folder: Path) -> list[str]:
-    """The data files of the corpus in the folder. Refuses a folder that holds anything else instead."""
-    refusal = f"{folder} holds files that `svlta generate` did not write. Choose another --out"
-    if (folder / MANIFEST).exists():
-        try:
-            return Corpus.open(folder).manifest.files()
-        except SVLTAError as error:
-            raise SVLTAError(f"{refusal}. {error}") from None
-    names = {path.name for path in folder.iterdir()} if folder.exists() else set()
-    if names - {LOCK} and not (_STAGING in names and names <= {LOCK, _STAGING, "data"}):
-        raise SVLTAError(f"{refusal}.")
-    return []

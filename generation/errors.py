@@ -1,7 +1,7 @@
 """The one error that users are meant to read."""
 
-import importlib
-from types import ModuleType
+from collections.abc import Collection
+from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -28,11 +28,16 @@ def first_problem(error: "ValidationError") -> str:
     return f"{where}: {message}" if where else message
 
 
-def require(module: str, extra: str) -> ModuleType:
-    """Import an optional dependency, or say how to install it."""
-    try:
-        return importlib.import_module(module)
-    except ModuleNotFoundError as error:
-        raise SVLTAError(
-            f'This needs {error.name}. Install it from the SVLTA checkout with: pip install ".[{extra}]"'
-        ) from None
+def check_choice(kind: str, name: str, choices: Collection[str], where: str = "") -> None:
+    if name not in choices:
+        raise SVLTAError(f"There is no {kind} {name!r}{where}. Choose from: {', '.join(choices)}.")
+
+
+def require(extra: str, *modules: str) -> None:
+    """Say how to install an optional dependency that is missing. Nothing is imported, as that can take seconds."""
+    if missing := [module for module in modules if not find_spec(module)]:
+        raise SVLTAError(f'This needs {missing[0]}. Add it with: pip install "svlta[{extra}]"')
+
+
+def require_models() -> None:
+    require("models", "torch", "torchvision", "transformers", "accelerate")

@@ -27,7 +27,7 @@ class Home:
     """Pairs of places where arriving at the first could pass for arriving at the second."""
 
     def allows(self, action: Action) -> bool:
-        return all(name in self.rooms for name in (action.object, action.target) if name)
+        return (not action.object or action.object in self.rooms) and (not action.target or action.target in self.rooms)
 
     def natural_frames(self, action: Action, origin: str, place: str) -> int:
         travel = self.metres[origin, place] / self.speeds[action.kind] if action.is_move else 0.0

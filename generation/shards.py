@@ -63,9 +63,10 @@ def as_finished(pool: Executor, work: Callable[[Shard], Value], shards: Iterable
     waiting = iter(shards)
     running = {pool.submit(work, shard) for shard in islice(waiting, width)}
     while running:
-        finished, running = wait(running, return_when=FIRST_COMPLETED)
-        yield from (future.result() for future in finished)
-        running |= {pool.submit(work, shard) for shard in islice(waiting, len(finished))}
+        finished = wait(running, return_when=FIRST_COMPLETED).done.pop()
+        running.remove(finished)
+        yield finished.result()
+        running |= {pool.submit(work, shard) for shard in islice(waiting, 1)}
 
 
 def _serve_the_parent() -> None:

@@ -117,7 +117,7 @@ def test_a_killed_run_resumes_without_asking_twice(work):
     with log.open("a") as file:
         file.write('{"id": "torn')
     (work / "asked.jsonl").unlink()
-    assert "frames was 4 and is now 8" in refused("eval", *words("looks"), "--frames", 8, cwd=work)
+    assert "frames is 4, not 8" in refused("eval", *words("looks"), "--frames", 8, cwd=work)
     assert "model.name" in refused("eval", *words("constant"), cwd=work)
     evaluate(work, "looks")
     assert len(lines(work / "asked.jsonl")) == 24 - saved

@@ -11,7 +11,7 @@ from evaluation.audit.bias import blind_scores
 from generation.balance.filters import icgf
 from generation.balance.subsets import filtered
 from generation.balance.tjsd import UNIFORM, tjsd
-from generation.files import atomic
+from generation.files import write_bytes
 from generation.rows import classes
 
 # A class with fewer rows than a few for each cell has no distribution to speak of.
@@ -24,8 +24,7 @@ def debias(file: Annotations, rate: float, seed: int, out: Path) -> dict[str, An
     classed = rows.set_column(rows.column_names.index("action"), "action", [_classes(rows)])
     kept = np.zeros(len(rows), dtype=bool)
     kept[filtered(classed, icgf, UNIFORM, rate, np.random.default_rng(seed))["index"].to_numpy()] = True
-    with atomic(out) as scratch:
-        scratch.write_bytes(file.container.subset(kept.tolist()))
+    write_bytes(out, file.container.subset(kept.tolist()))
     return {
         when: {"n": len(own), "tjsd": tjsd(own), "blind": blind_scores(own, None)}
         for when, own in (("before", rows), ("after", rows.filter(kept)))

@@ -1,14 +1,13 @@
 """The bias of any rows: TJSD beside chance, the blind baselines, and what even frames miss."""
 
-from bisect import bisect_left
-from collections.abc import Callable
-from functools import lru_cache, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from evaluation.blind import blind_ious
+from evaluation.metrics import between_frames
 from generation.balance.tjsd import tjsd, tjsd_by_chance
 from generation.frames import even_times
 from generation.rows import spans
@@ -41,17 +40,6 @@ def bias_of(rows: pa.Table) -> dict[str, Any]:
             str(count): between_frames(spread, partial(even_times, count=count)) for count in FRAME_COUNTS
         },
     }
-
-
-def between_frames(rows: pa.Table, times_of: Callable[[float], list[float]]) -> float:
-    """The percentage of moments that hold none of the times at which a video of their duration is sampled."""
-    start, end, duration = (column.tolist() for column in spans(rows))
-    sampled = map(lru_cache(1024)(times_of), duration)
-    missed = [
-        bisect_left(times, first - 1e-9) == bisect_left(times, last - 1e-9)
-        for times, first, last in zip(sampled, start, end, strict=True)
-    ]
-    return float(100 * np.mean(missed))
 
 
 def shared(tables: list[pa.Table], column: str) -> int:

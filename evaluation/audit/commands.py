@@ -1,4 +1,4 @@
-"""`svlta audit`, `debias` and `export`."""
+"""`svlta audit`."""
 
 import json
 from pathlib import Path
@@ -41,78 +41,3 @@ def audit(
     if out:
         title = ", ".join(Path(path).name for path in paths)
         console.err.print(f"Open {write_audit(findings, rows, title, out)} in a browser.")
-
-
-def debias(
-    path: Annotated[Path, typer.Argument(help="An annotation file.")],
-    rate: Annotated[float, typer.Option(help="The largest share of the rows to drop, such as 0.2.")],
-    out: Annotated[Path, typer.Option(help="The file for the kept rows, in the input's format.")],
-    durations: options.Durations = None,
-    seed: Annotated[int, typer.Option(min=0, help="Chooses between equally good rows.")] = 0,
-    as_json: console.AsJson = False,
-) -> None:
-    """Drop rows by ICGF, so that moments are spread more evenly.
-
-    Example: `svlta debias charades_sta_test.txt --durations charades.json --rate 0.3 --out fairer.txt`
-    """
-    from evaluation.annotations import debias as icgf
-    from evaluation.annotations.reading import describe_faults, read_annotations
-    from evaluation.terminal import print_grid
-
-    if not 0 <= rate < 1:
-        raise SVLTAError(f"--rate is a share from 0 to below 1, not {rate:g}.")
-    if out.exists() and any(given and given.exists() and out.samefile(given) for given in (path, durations)):
-        raise SVLTAError(f"{out} is an input. Choose another --out.")
-    file = read_annotations(path, durations)
-    for line in describe_faults([file]):
-        console.err.print(line)
-    found = icgf.debias(file, rate, seed, out)
-    if as_json:
-        print(json.dumps(found))
-        return
-    rows = [["rows", *(f"{side['n']:,}" for side in found.values())]]
-    for key, label, digits in (("tjsd", "TJSD", 3), ("blind", "blind mIoU", 1)):
-        rows += [
-            [f"{label}, {name}", *(f"{side[key].get(name, 0):.{digits}f}" for side in found.values())]
-            for name in found["before"][key]
-        ]
-    print_grid(["", *found], rows)
-    console.out.print(f"Wrote {out}. Flatter is not always harder to guess: check the blind scores too.")
-
-
-def export(
-    config: console.Config,
-    format: Annotated[
-        str, typer.Option(help="charades, activitynet, qvhighlights, svlta for the authors' JSON, or virtualhome.")
-    ],
-    out: Annotated[Path, typer.Option(help="The file to write.")],
-    split: console.Split = "test",
-    column: Annotated[str | None, typer.Option(help="The text: query, or sentence, the default for svlta.")] = None,
-    graphs: console.Graphs = None,
-    address: console.Address = None,
-    data: console.Data = "svlta",
-) -> None:
-    """Write a split in another dataset's format, for existing training code, or as VirtualHome's programs.
-
-    Example: `svlta export --config default --split train --format charades --out train.txt`
-    """
-    from evaluation.annotations.writing import FORMATS
-    from generation.corpus import Corpus, check_choice
-    from generation.files import write_text
-
-    check_choice("format", format, [*FORMATS, "virtualhome"])
-    column = column or ("sentence" if format == "svlta" else "query")
-    check_choice("text column", column, ("query", "sentence"))
-    corpus = Corpus.open(data)
-    if format == "virtualhome":
-        from generation.virtualhome.programs import listing
-        from generation.virtualhome.sources import read_scenes
-
-        if corpus.manifest.drawn:
-            raise SVLTAError("Programs need a corpus from `svlta generate --simulator virtualhome`.")
-        files = {out: listing(corpus.planned(config, split), read_scenes(graphs, address))}
-    else:
-        files = FORMATS[format](corpus.rows(config, split).drop_columns("recipe").to_pylist(), column, out)
-    for path, text in files.items():
-        write_text(path, text)
-        console.out.print(f"Wrote {path}")

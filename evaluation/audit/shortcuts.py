@@ -10,10 +10,10 @@ from scipy.ndimage import uniform_filter1d
 from scipy.signal import find_peaks
 
 from evaluation.metrics import iou
-from generation.console import progress
 from generation.frames import draw
 from generation.homes import FPS
 from generation.recipe import Recipe, recipe_of
+from generation.shards import Cores, run_shards
 
 TOLERANCE = 1.0  # seconds within which a change point has found a boundary
 _STEP_ROWS = 20_000
@@ -70,25 +70,23 @@ def change_points(recipes: list[Recipe]) -> dict[str, Any]:
     """
     rng = np.random.default_rng(0)
     found: dict[str, list[float]] = defaultdict(list)
-    with progress("Looking for change points", len(recipes)) as advance:
-        for recipe in recipes:
-            truth = np.array(recipe.boundaries[1:-1]) / FPS
-            for name, strength in _detectors(recipe).items():
-                peaks = find_peaks(strength, distance=2 * TOLERANCE * FPS / _EVERY)[0]
-                cuts = (peaks[np.argsort(-strength[peaks])[: len(truth)]] + 0.5) * _EVERY / FPS
-                found[name] += _near(truth, cuts).tolist()
-            found["chance"] += np.mean(
-                [_near(truth, rng.uniform(0, recipe.frames / FPS, len(truth))) for _ in range(100)], axis=0
-            ).tolist()
-            advance()
+    strengths = dict(run_shards(_detectors, recipes, len(recipes), "Looking for change points", Cores()))
+    for recipe in recipes:
+        truth = np.array(recipe.boundaries[1:-1]) / FPS
+        for name, strength in strengths[recipe].items():
+            peaks = find_peaks(strength, distance=2 * TOLERANCE * FPS / _EVERY)[0]
+            cuts = (peaks[np.argsort(-strength[peaks])[: len(truth)]] + 0.5) * _EVERY / FPS
+            found[name] += _near(truth, cuts).tolist()
+        by_chance = [_near(truth, rng.uniform(0, recipe.frames / FPS, len(truth))) for _ in range(100)]
+        found["chance"] += np.mean(by_chance, axis=0).tolist()
     return {name: float(100 * np.mean(hits)) for name, hits in found.items()} | {"boundaries": len(found["chance"])}
 
 
-def _detectors(recipe: Recipe) -> dict[str, np.ndarray]:
+def _detectors(recipe: Recipe) -> tuple[Recipe, dict[str, np.ndarray]]:
     pictures = (picture.astype(np.int16) for picture in draw(recipe, range(0, recipe.frames, _EVERY), _SMALL))
     change = np.log([abs(new - old).mean() + 0.05 for old, new in pairwise(pictures)])
     level = np.pad(uniform_filter1d(change, _WINDOW), _WINDOW // 2, mode="edge")
-    return {
+    return recipe, {
         "jumps": abs(level[_WINDOW:] - level[:-_WINDOW]),
         "lulls": uniform_filter1d(change, 4 * _WINDOW) - uniform_filter1d(change, 3),
     }

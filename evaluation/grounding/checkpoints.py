@@ -13,9 +13,9 @@ from evaluation.grounding.models import MODELS
 from evaluation.grounding.models.blocks import Grounder, Shapes
 from evaluation.grounding.store import Encoding
 from evaluation.pretrained import library_errors
-from generation.corpus import check_choice
-from generation.errors import SVLTAError
-from generation.files import atomic, read_record
+from generation.errors import SVLTAError, check_choice
+from generation.files import read_record, write_bytes
+from generation.hub import publish
 
 FORMAT = 1
 RECORD, WEIGHTS, LOG, CARD = "config.json", "model.safetensors", "log.jsonl", "README.md"
@@ -53,11 +53,9 @@ class ModelRecord(BaseModel):
 
 
 def _write(path: Path, tensors: dict[str, torch.Tensor], notes: dict[str, str] | None = None) -> None:
-    with atomic(path) as scratch:
-        # Cloned, because on a GPU an LSTM's weights share one block of memory.
-        scratch.write_bytes(
-            save({name: tensor.detach().cpu().contiguous().clone() for name, tensor in tensors.items()}, notes)
-        )
+    # Cloned, because on a GPU an LSTM's weights share one block of memory.
+    copies = {name: tensor.detach().cpu().contiguous().clone() for name, tensor in tensors.items()}
+    write_bytes(path, save(copies, notes))
 
 
 def save_weights(folder: Path, model: Grounder) -> None:
@@ -116,11 +114,5 @@ def load(folder: Path) -> tuple[ModelRecord, Grounder]:
     return record, model
 
 
-def push(folder: Path, repo: str) -> str:
-    """Upload in one commit. A new repository is private."""
-    from huggingface_hub import HfApi
-
-    with library_errors(f"Cannot upload to {repo} (the model is safe in {folder})"):
-        address = HfApi().create_repo(repo, private=True, exist_ok=True)
-        HfApi().upload_folder(repo_id=address.repo_id, folder_path=folder, allow_patterns=_PUBLISHED)
-    return str(address)
+def push(folder: Path, repo: str, public: bool) -> str:
+    return publish(repo, "model", {name: folder / name for name in _PUBLISHED}, public)

@@ -8,7 +8,8 @@ import typer
 
 from evaluation import options
 from generation import console
-from generation.errors import SVLTAError, require
+from generation.errors import SVLTAError, require_models
+from generation.hub import check_id
 
 _NAMES = "2d-tan, vslnet, lgi, qd-detr, dcm or shuffling"
 Features = Annotated[Path, typer.Option(help="The folder that `svlta features` wrote.")]
@@ -20,9 +21,9 @@ Epochs = Annotated[int | None, typer.Option(min=1, help="By default, the model's
 Out = Annotated[Path, typer.Option(help="The folder to write to. Give the same one again to resume.")]
 
 
-def _need_torch() -> None:
-    for module in ("torch", "transformers", "accelerate"):
-        require(module, "models")
+def _load_torch() -> None:
+    require_models()
+    console.err.print("Loading torch and the text encoder")
 
 
 def features(
@@ -47,7 +48,7 @@ def features(
     from generation.cluster import Cluster
 
     cluster = Cluster(ray) if ray is not None else None
-    _need_torch()
+    require_models()
     import pyarrow as pa
 
     from evaluation.grounding.features import choose_encoding, extract
@@ -73,14 +74,17 @@ def train(
     size: Size = None,
     seed: Seed = 0,
     epochs: Epochs = None,
-    push: Annotated[str | None, typer.Option(help="Then upload the model to this private ORG/NAME on the Hub.")] = None,
+    push: Annotated[str | None, typer.Option(help="Then upload the model to this ORG/NAME on the Hub.")] = None,
+    public: console.Public = False,
     data: console.Data = "svlta",
 ) -> None:
     """Train a grounding model, and keep the epoch that does best on validation.
 
     Example: `svlta train --model vslnet --config default --features features --out models/vslnet`
     """
-    _need_torch()
+    if push:
+        check_id(push)
+    _load_torch()
     from evaluation.grounding import checkpoints, trainer
     from evaluation.grounding.store import Store
     from generation.corpus import Corpus
@@ -90,7 +94,7 @@ def train(
         console.out.print(f"Kept epoch {best['epoch']}, with a validation mIoU of {best['validation_mIoU']:.1f}.")
         console.out.print(f"Score it with: svlta eval --model {out} --features {features} --config {config} --out RUN")
         if push:
-            console.out.print(f"Uploaded to {checkpoints.push(out, push)}")
+            console.out.print(f"Uploaded to {checkpoints.push(out, push, public)}")
 
 
 def shift(
@@ -108,7 +112,7 @@ def shift(
 
     Example: `svlta shift --model vslnet shuffling --features features --out shift`
     """
-    _need_torch()
+    _load_torch()
     from evaluation.grounding import tasks
     from generation.corpus import Corpus
 
@@ -135,7 +139,7 @@ def adapt(
 
     Example: `svlta adapt --model vslnet --features features --hold-out scene=6 --out adapt`
     """
-    _need_torch()
+    _load_torch()
     from evaluation.grounding import tasks
     from evaluation.task import Task
     from generation.corpus import Corpus

@@ -10,10 +10,10 @@ import numpy as np
 import pyarrow as pa
 import torch
 
-from evaluation.grounding.encoders import ImageEncoder, encode_sentences
 from evaluation.grounding.store import Encoding, Entry, Store, StoreRecord, one_row_a_video
 from evaluation.pretrained import hardware, library_errors, pinned
 from generation.cluster import Cluster
+from generation.console import err
 from generation.errors import SVLTAError, UnreadableVideo
 from generation.files import sole_writer
 from generation.frames import SIZE, frames
@@ -26,13 +26,11 @@ TEXT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 CLIPS = 64
 _MOST_GPU_WORKERS = 6  # each holds a copy of the encoder
 
-_encoder = lru_cache(maxsize=1)(ImageEncoder)
-
 
 def choose_encoding(
     folder: Path, encoder: str | None, text_encoder: str | None, size: tuple[int, int] | None, clips: int | None
 ) -> Encoding:
-    """What is not given is as in the folder's store, if it has one."""
+    """What is not given is as in the folder's store, if it has one. For a new store the width is 0, not yet known."""
     known = Store(folder).record.encoding if Store.exists(folder) else None
     encoder = encoder or (known.encoder if known else ENCODER)
     text_encoder = text_encoder or (known.text_encoder if known else TEXT_ENCODER)
@@ -42,16 +40,13 @@ def choose_encoding(
         revision, text_revision = (
             (same.encoder_revision, same.text_revision) if same else (pinned(encoder), pinned(text_encoder))
         )
-    # Both are tried now, so that a wrong name or size fails before any long work.
-    encode_sentences(text_encoder, text_revision, ["A test."])
-    width = _encoder(encoder, revision, size is not None)(np.zeros((1, *(size or SIZE)[::-1], 3), np.uint8)).shape[1]
     clips = clips or (known.clips if known else CLIPS)
     return Encoding(
         encoder=encoder,
         encoder_revision=revision,
         size=size,
         clips=clips,
-        width=width,
+        width=known.width if known else 0,
         text_encoder=text_encoder,
         text_revision=text_revision,
     )
@@ -66,15 +61,20 @@ def extract(
     work = partial(_encode_video, encoding, 1 if cluster else max(cores() // workers, 1))
     spread = partial(_with_their_files, cluster) if cluster else Cores(workers)
     with sole_writer(folder):
-        store = Store.for_writing(folder, StoreRecord(encoding=encoding, look=LOOK))
+        store = Store.for_writing(folder, StoreRecord(encoding=encoding, look=LOOK)) if Store.exists(folder) else None
         videos = one_row_a_video(rows)
-        todo = [video for video in videos if not store.has(video)]
+        todo = [video for video in videos if not (store and store.has(video))]
+        if todo:
+            err.print(f"Loading {encoding.encoder} and {encoding.text_encoder}")
         for outcome in run_shards(work, todo, len(videos), "Encoding videos", spread):
             if isinstance(outcome, str):
                 faults.append(outcome)
-            else:
-                store.append(*outcome)
-    if faults:
+                continue
+            # Loading an encoder takes seconds, so only the workers do, and the first result shows its width.
+            measured = encoding.model_copy(update={"width": outcome[1].shape[1]})
+            store = store or Store.for_writing(folder, StoreRecord(encoding=measured, look=LOOK))
+            store.append(*outcome)
+    if faults or not store:
         listed = "\n".join(sorted(faults)[:50])
         raise SVLTAError(f"{len(faults):,} videos could not be read. The others' features are saved.\n{listed}")
     return store
@@ -100,4 +100,13 @@ def _encode_video(encoding: Encoding, threads: int, row: dict[str, Any]) -> tupl
     except UnreadableVideo as error:
         return f"{row['video_id']}: {error}"
     torch.set_num_threads(threads)
-    return Entry.of(row), _encoder(encoding.encoder, encoding.encoder_revision, encoding.size is not None)(pictures)
+    return Entry.of(row), _encoder(encoding)(pictures)
+
+
+@lru_cache(maxsize=1)
+def _encoder(encoding: Encoding) -> Callable[[np.ndarray], np.ndarray]:
+    from evaluation.grounding.encoders import ImageEncoder, encode_sentences
+
+    # Tried now, so that a wrong name fails before any long work.
+    encode_sentences(encoding.text_encoder, encoding.text_revision, ["A test."])
+    return ImageEncoder(encoding.encoder, encoding.encoder_revision, as_drawn=encoding.size is not None)

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, ConfigDict, ValidationError
 
-from evaluation.runs import differences
+from evaluation.records import require_same
 from generation.errors import SVLTAError
 from generation.files import digest, read_record, write_text
 from generation.video import opened
@@ -20,6 +20,8 @@ _RECORD, _INDEX, _ARRAY = "store.json", "videos.jsonl", "features.f16"
 
 class Encoding(BaseModel):
     """How videos and sentences become vectors. A model can read only features made as its own were."""
+
+    model_config = ConfigDict(frozen=True)
 
     encoder: str
     encoder_revision: str
@@ -60,15 +62,6 @@ class Entry(BaseModel):
 def one_row_a_video(rows: pa.Table) -> list[dict[str, Any]]:
     columns = [name for name in ("video_id", "duration", "recipe", "video") if name in rows.column_names]
     return rows.group_by(columns, use_threads=False).aggregate([]).to_pylist()
-
-
-def require_same(first: BaseModel, second: BaseModel, complaint: str) -> None:
-    if changed := differences(first, second):
-        raise SVLTAError(
-            f"{complaint}: "
-            + "; ".join(f"{key} is {one!r}, not {other!r}" for key, (one, other) in changed.items())
-            + "."
-        )
 
 
 class Store:

@@ -22,8 +22,8 @@ from evaluation.team import Team
 from evaluation.terminal import print_grid
 from evaluation.vidllm.routes import Choice
 from generation.console import out
-from generation.corpus import Corpus, check_choice
-from generation.errors import SVLTAError
+from generation.corpus import Corpus
+from generation.errors import SVLTAError, check_choice
 from generation.files import write_text
 from generation.rows import classes
 

@@ -7,15 +7,16 @@ import pyarrow as pa
 
 from evaluation.grounding import checkpoints
 from evaluation.grounding.examples import Examples
-from evaluation.grounding.store import Store, require_same
+from evaluation.grounding.store import Store
 from evaluation.metrics import iou
 from evaluation.predictions import Prediction
-from evaluation.pretrained import digest, hardware
-from evaluation.questions import Question
+from evaluation.pretrained import files_digest, hardware
+from evaluation.questions import Model, Question
+from evaluation.records import require_same
 
 
-class TrainedModel:
-    sees_frames, batch, concurrency = False, 128, 1
+class TrainedModel(Model):
+    sees_frames, batch = False, 128
 
     def __init__(self, name: str, revision: str | None, features: Path, rows: pa.Table, column: str) -> None:
         folder, store = checkpoints.locate(name, revision), Store(features)
@@ -26,17 +27,17 @@ class TrainedModel:
         self._model.to(hardware()[0])
         self._examples = Examples(rows, store, column)
         self._index = {name: index for index, name in enumerate(rows["id"].to_pylist())}
+        self.grid_ceiling = self._ceiling()
         self.identity = {
             "route": "grounding",
             "name": record.model,
-            "revision": digest(folder / checkpoints.WEIGHTS),
+            "revision": files_digest(folder / checkpoints.WEIGHTS),
             "column": column,
             "features_look": store.record.look,
             **record.model_dump(mode="json", include={"size", "seed", "encoding", "trained_on"}),
         }
 
-    def ceiling(self) -> float:
-        """The best mIoU that spans on the model's grid could reach on these rows."""
+    def _ceiling(self) -> float:
         if not (grid := self._model.grid):
             return 100.0
         start, end = self._examples.fractions.T

@@ -19,14 +19,15 @@ from evaluation.grounding.checkpoints import ModelRecord, Training
 from evaluation.grounding.examples import Examples
 from evaluation.grounding.models import MODELS
 from evaluation.grounding.models.blocks import Grounder
-from evaluation.grounding.store import Store, require_same
+from evaluation.grounding.store import Store
 from evaluation.metrics import iou
 from evaluation.pages import templates
 from evaluation.pretrained import hardware
+from evaluation.records import require_same
 from evaluation.team import Team
 from generation.console import err, progress
-from generation.corpus import Corpus, check_choice, fingerprint
-from generation.errors import SVLTAError
+from generation.corpus import Corpus, fingerprint
+from generation.errors import SVLTAError, check_choice
 from generation.files import data_file, read_record, sole_writer, write_text
 
 SIZES = data_file(__file__, "models")

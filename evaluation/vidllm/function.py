@@ -1,6 +1,5 @@
 """FILE.py:FUNCTION, for a model that has its own code."""
 
-import hashlib
 import importlib.util
 import inspect
 import sys
@@ -11,15 +10,14 @@ from copy import copy
 from pathlib import Path
 
 from evaluation.predictions import Prediction
-from evaluation.questions import Question
+from evaluation.questions import Model, Question
 from generation.errors import SVLTAError
+from generation.files import digest
 
 _ARGUMENTS = ("frames", "times", "duration", "query", "prompt")
 
 
-class FunctionModel:
-    sees_frames, batch, concurrency = True, 1, 1
-
+class FunctionModel(Model):
     def __init__(self, spelling: str) -> None:
         file, _, name = spelling.rpartition(":")
         self._path = Path(file).expanduser().resolve()
@@ -29,7 +27,7 @@ class FunctionModel:
         self.identity = {
             "route": "function",
             "name": f"{self._path.name}:{name}",
-            "revision": hashlib.sha256(self._path.read_bytes()).hexdigest()[:16],
+            "revision": digest(self._path.read_bytes()),
         }
         # As when the file is run, it can import its neighbours.
         sys.path.insert(0, str(self._path.parent))

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 import openai
 
 from evaluation.predictions import Prediction
-from evaluation.questions import Asking, Question, Unanswered
+from evaluation.questions import Asking, Model, Question, Unanswered
 from evaluation.vidllm.routes import Choice
 from generation.errors import SVLTAError
 from generation.frames import jpeg
@@ -21,9 +21,7 @@ _TRUSTED = (_OPENAI, "localhost", "127.0.0.1", "::1")
 _HOPELESS = (openai.AuthenticationError, openai.PermissionDeniedError, openai.NotFoundError)
 
 
-class HostedModel:
-    sees_frames, batch = True, 1
-
+class HostedModel(Model):
     def __init__(self, choice: Choice, asking: Asking) -> None:
         self._name, self.concurrency = choice.model.removeprefix("openai:"), choice.concurrency
         url = choice.base_url or os.environ.get("OPENAI_BASE_URL") or f"https://{_OPENAI}/v1"

@@ -9,7 +9,7 @@ import transformers
 
 from evaluation.predictions import Prediction
 from evaluation.pretrained import hardware, library_errors, pinned
-from evaluation.questions import Asking, Question
+from evaluation.questions import Asking, Model, Question
 from evaluation.vidllm.feeding import Way, feed
 from evaluation.vidllm.routes import Choice
 from evaluation.vidllm.selftest import checked_way
@@ -19,9 +19,7 @@ from generation.errors import SVLTAError
 _GREEDY = {"do_sample": False, "num_beams": 1, "repetition_penalty": 1.0}
 
 
-class LocalModel:
-    sees_frames, concurrency = True, 1
-
+class LocalModel(Model):
     def __init__(self, choice: Choice, asking: Asking, durations: tuple[float, float] | None) -> None:
         self._name, self._most_tokens = choice.model, asking.max_new_tokens
         device, dtype = hardware()

@@ -7,8 +7,8 @@ from typing import Any
 from pydantic import ValidationError
 
 from evaluation.questions import MOST_FRAMES, Asking, Model
-from generation.corpus import check_choice
-from generation.errors import SVLTAError, first_problem, require
+from generation.console import err
+from generation.errors import SVLTAError, check_choice, first_problem, require, require_models
 from generation.files import data_file
 
 PRESETS = data_file(__file__, "presets")
@@ -93,14 +93,14 @@ def _by_route(choice: Choice, asking: Asking, durations: tuple[float, float] | N
 
         return FunctionModel(choice.model)
     if choice.route == "openai":
-        require("openai", "api")
+        require("api", "openai")
         from evaluation.vidllm.hosted import HostedModel
 
         return HostedModel(choice, asking)
     if (Path(choice.model) / "log.jsonl").is_file():
         raise SVLTAError(f"{choice.model} is a grounding model. Give it its features with --features.")
-    for module in ("torch", "transformers"):
-        require(module, "models")
+    require_models()
+    err.print(f"Loading {choice.model}")
     from evaluation.vidllm.local import LocalModel
 
     return LocalModel(choice, asking, durations)

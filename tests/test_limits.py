@@ -1,0 +1,76 @@
+"""Input far past each stated limit is refused quickly, in a process that may not grow large."""
+
+import json
+import sys
+
+import pytest
+from conftest import run
+
+CAPPED = "prlimit", f"--data={2 * 2**30}", "--cpu=20"
+PROGRAM = """
+import itertools, json, svlta
+row = json.load(open("row.json"))
+recipe = json.loads(row["recipe"])
+def changed(**fields):
+    return row | {"recipe": json.dumps(recipe | fields)}
+for call in (
+    lambda: svlta.steps(changed(steps=recipe["steps"] * 100_000)),
+    lambda: svlta.steps(changed(steps=[recipe["steps"][0]] * 201)),
+    lambda: svlta.steps(changed(steps=[recipe["steps"][0] | {"frames": 10**12}])),
+    lambda: svlta.steps(row | {"recipe": "[" * 40_000}),
+    lambda: svlta.frames(row, itertools.repeat(0)),
+    lambda: svlta.frames(row, [0], (10**6, 10**6)),
+):
+    try:
+        call()
+    except svlta.SVLTAError as error:
+        print(error)
+print(svlta.parse_answer("from 1 to 2 s " * 10**7, 60).status)
+"""
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs prlimit")
+
+
+def test_recipes_frame_requests_and_answers(tmp_path, short_row):
+    (tmp_path / "row.json").write_text(json.dumps(short_row))
+    printed = run(*CAPPED, sys.executable, "-c", PROGRAM, cwd=tmp_path).stdout.splitlines()
+    causes = "limit is 50,000", "at most 200", "36000", "recursion limit", "at most 8 GB", "16 to 2048", "unreadable"
+    assert all(cause in line for cause, line in zip(causes, printed, strict=True)), printed
+
+
+ROW = {"vid": "a", "query": "A man sits.", "duration": 9}
+
+
+@pytest.mark.parametrize(
+    ("words", "content", "cause"),
+    [
+        ("audit big", None, "limit of 1 GB"),
+        ("score big --config qa", None, "limit of 1 GB"),
+        ("audit big", "[{" + '"a": [' * 10**6, "recursion"),
+        ("score big --config qa", "[" * 10**6, "recursion"),
+        ("audit big", "video,start,end,duration,text\na,0,1,2," + "x" * 10**7, "field limit"),
+        ("audit big", json.dumps(ROW | {"relevant_windows": [[n / 1e5, 8] for n in range(10**5)]}), "limit is 1,000"),
+        ("audit big", "parquet", "limit of"),
+        ("eval --model blind --config qa --out run --frames 1000000000", "", "4096"),
+        ("generate --scale 1e9", "", "100"),
+    ],
+    ids=range(9),
+)
+def test_files_and_options(words, content, cause, work):
+    if content == "parquet":
+        import pyarrow as pa
+        import pyarrow.parquet as pq
+
+        # A few kilobytes that unpack to 3 GB.
+        text = pa.DictionaryArray.from_arrays([0] * 30_000, ["A man sits. " * 10_000])
+        columns = {"video": "a", "start": 0, "end": 1, "duration": 2}
+        pq.write_table(
+            pa.table({name: [value] * len(text) for name, value in columns.items()} | {"text": text}),
+            work / "big",
+            store_schema=False,
+        )
+    else:
+        with (work / "big").open("w") as file:
+            file.truncate(2**33) if content is None else file.write(content)
+    done = run(*CAPPED, "svlta", *words.split(), cwd=work, check=False)
+    assert done.returncode == 1 and cause in done.stderr and "Traceback" not in done.stderr, done.stderr[-500:]
