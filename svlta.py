@@ -52,19 +52,24 @@ def _claim_packages(as_command: bool) -> None:
             sys.path[:] = others
 
 
-def main() -> None:
+def _commands() -> dict[str, Any]:
     from dataset_card.commands import generate, render, show
     from dataset_card.publishing import leaderboard, paraphrase, push, submit
     from evaluation.annotations.commands import debias, export
     from evaluation.audit.commands import audit
     from evaluation.commands import compare, evaluate, score
     from evaluation.grounding.commands import adapt, features, shift, train
-    from generation.console import run_commands
 
     making = generate, show, render, export, paraphrase
     judging = evaluate, score, compare, features, train, shift, adapt, audit, debias
     commands: tuple[Any, ...] = (*making, *judging, push, leaderboard, submit)
-    run_commands({command.__name__.replace("evaluate", "eval"): command for command in commands})
+    return {command.__name__.replace("evaluate", "eval"): command for command in commands}
+
+
+def main() -> None:
+    from generation.console import run_commands
+
+    run_commands(_commands())
 
 
 _claim_packages(as_command=__name__ == "__main__" or Path(sys.argv[0]).stem == "svlta")

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
+from endpoint import Endpoint
 from hub import Hub
 from hypothesis import settings
 
@@ -125,4 +126,10 @@ def serving(server):
 @pytest.fixture
 def hub():
     with serving(Hub()) as running:
+        yield running
+
+
+@pytest.fixture
+def server():
+    with serving(Endpoint()) as running:
         yield running

@@ -57,18 +57,7 @@ def work(work):
 
 def words(function, out="run", *more, limit=24):
     return (
-        "--model",
-        f"models.py:{function}",
-        "--config",
-        "qa",
-        "--limit",
-        limit,
-        "--frames",
-        4,
-        "--size",
-        "64x48",
-        "--out",
-        out,
+        *f"--model models.py:{function} --config qa --limit {limit} --frames 4 --size 64x48 --out {out}".split(),
         *more,
     )
 

@@ -47,7 +47,7 @@ JOBS = {
     "generate": ("generate --scale 0.02 --out", rows),
     "render": ("render --config qa --limit 3 --size 32x32 --out", named("*.mp4")),
     "film": (
-        "render --config qa --limit 8 --size 32x32 --data plan --address ADDRESS --out",
+        "render --config qa --limit 8 --size 32x32 --data plan --address ADDRESS --recordings recorded --out",
         named("*.mp4", "*.jsonl"),
     ),
     "eval": ("eval --model model.py:answer --config qa --frames 8 --out", named("predictions.jsonl")),

@@ -6,10 +6,10 @@ import json
 import subprocess
 import threading
 import time
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
-from conftest import BIN, SMOL, free_port, refused, run, serving
+from conftest import BIN, SMOL, free_port, refused, run
+from endpoint import completion
 from PIL import Image
 
 from evaluation.questions import Asking
@@ -19,56 +19,9 @@ from evaluation.vidllm.routes import Choice
 KEY = {"OPENAI_API_KEY": "sk-not-a-real-key"}
 
 
-def completion(text="From 2 to 9 seconds.", finish="stop"):
-    return 200, {
-        "model": "m-2027",
-        "choices": [{"index": 0, "finish_reason": finish, "message": {"role": "assistant", "content": text}}],
-    }
-
-
-class Scripted(BaseHTTPRequestHandler):
-    def do_POST(self):
-        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        with self.server.lock:
-            self.server.requests.append(request | {"key": self.headers["Authorization"]})
-            number = len(self.server.requests)
-        status, reply = self.server.script(number)
-        body = json.dumps(reply).encode()
-        self.send_response(status)
-        for header in (("Content-Type", "application/json"), ("Content-Length", len(body)), ("retry-after-ms", 1)):
-            self.send_header(*header)
-        self.end_headers()
-        self.wfile.write(body)
-
-    def log_message(self, *given):
-        pass
-
-
-@pytest.fixture
-def server():
-    with serving(ThreadingHTTPServer(("127.0.0.1", 0), Scripted)) as running:
-        running.requests, running.lock, running.script = [], threading.Lock(), lambda number: completion()
-        yield running
-
-
 def words(port, *more, model="m", limit=6):
-    address = f"http://127.0.0.1:{port}/v1"
-    return (
-        "eval",
-        "--model",
-        f"openai:{model}",
-        "--base-url",
-        address,
-        "--config",
-        "qa",
-        "--limit",
-        limit,
-        "--frames",
-        2,
-        "--out",
-        "run",
-        *more,
-    )
+    endpoint = f"--model openai:{model} --base-url http://127.0.0.1:{port}/v1"
+    return *f"eval {endpoint} --config qa --limit {limit} --frames 2 --out run".split(), *more
 
 
 def everything_written(work):

@@ -3,6 +3,8 @@
 import json
 import sys
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from conftest import run
 
@@ -46,7 +48,7 @@ ROW = {"vid": "a", "query": "A man sits.", "duration": 9}
     [
         ("audit big", None, "limit of 1 GB"),
         ("score big --config qa", None, "limit of 1 GB"),
-        ("audit big", "[{" + '"a": [' * 10**6, "recursion"),
+        ("audit big", "[" + '{"a": [' * 10**6, "recursion"),
         ("score big --config qa", "[" * 10**6, "recursion"),
         ("audit big", "video,start,end,duration,text\na,0,1,2," + "x" * 10**7, "field limit"),
         ("audit big", json.dumps(ROW | {"relevant_windows": [[n / 1e5, 8] for n in range(10**5)]}), "limit is 1,000"),
@@ -58,9 +60,6 @@ ROW = {"vid": "a", "query": "A man sits.", "duration": 9}
 )
 def test_files_and_options(words, content, cause, work):
     if content == "parquet":
-        import pyarrow as pa
-        import pyarrow.parquet as pq
-
         # A few kilobytes that unpack to 3 GB.
         text = pa.DictionaryArray.from_arrays([0] * 30_000, ["A man sits. " * 10_000])
         columns = {"video": "a", "start": 0, "end": 1, "duration": 2}

@@ -60,15 +60,18 @@ def opened(path: Path, needed: set[str]) -> Container:
 
 
 def _parquet(content: bytes) -> Container:
-    table = pq.read_table(pa.BufferReader(content))
-    wanted = table.select([name for name in table.column_names if field_of(name)])
+    file, batches, size = pq.ParquetFile(pa.BufferReader(content)), [], 0
+    for batch in file.iter_batches(500, columns=[name for name in file.schema_arrow.names if field_of(name)]):
+        batches.append(batch)
+        if (size := size + batch.nbytes) > MOST_BYTES:
+            raise ValueError(f"unpacked, it is larger than the limit of {MOST_BYTES // 2**30} GB.")
 
     def subset(kept: list[bool]) -> bytes:
         buffer = io.BytesIO()
-        pq.write_table(table.filter(kept), buffer)
+        pq.write_table(file.read().filter(kept), buffer)
         return buffer.getvalue()
 
-    rows = (row for batch in wanted.to_batches(10_000) for row in batch.to_pylist())
+    rows = (row for batch in batches for row in batch.to_pylist())
     return Container(zip(map("row {}".format, count(1)), rows, strict=False), subset)
 
 
@@ -76,9 +79,8 @@ def _json(text: str) -> Container:
     document, end = json.JSONDecoder().raw_decode(text := text.lstrip())
     keyed = isinstance(document, dict) and all(isinstance(value, dict) for value in document.values())
     if text[end:].strip() or not (keyed or isinstance(document, list)):
-        return (
-            _by_line(text, _json_line) if "\n" not in text[:end] else _by_line(json.dumps(json.loads(text)), _json_line)
-        )
+        # JSON Lines; or else one record over several lines, which nothing may follow.
+        return _by_line(json.dumps(json.loads(text)) if "\n" in text[:end] else text, _json_line)
     if keyed:
         return Container(_sentences(document), lambda kept: _json_bytes(_with_sentences(document, iter(kept))))
     return Container(

@@ -90,12 +90,7 @@ class _Reader:
                 start < end and (start >= duration or end <= 0) for start, end in windows
             )
         self.faults["have no text"] += not text
-        # Of several windows, the one that stands for the row is the most agreed on, and then the longest.
-        start, end = (
-            clipped[0]
-            if len(clipped) == 1
-            else max(clipped, key=lambda window: (clipped.count(window), window[1] - window[0]))
-        )
+        start, end = clipped[0] if len(clipped) == 1 else _most_agreed(clipped)
         name = str(fields.get("id", "")).strip() or f"{video}-{self._seen[video]}"
         self._seen[video] += 1
         words = self._words(text, str(fields.get("action", "")))
@@ -107,6 +102,12 @@ class _Reader:
         self.tagged = True
         verb, noun = verb_and_object(text)
         return f"{verb} {noun}".strip(), verb, noun
+
+
+def _most_agreed(windows: list[tuple[float, float]]) -> tuple[float, float]:
+    """Of several windows, the one that stands for the row is the most agreed on, and then the longest."""
+    votes = Counter(windows)
+    return max(votes, key=lambda window: (votes[window], window[1] - window[0]))
 
 
 def read_durations(path: Path) -> dict[str, float]:

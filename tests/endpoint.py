@@ -1,0 +1,36 @@
+"""A stand-in for an OpenAI-compatible endpoint. `script` gives the reply to each request, by its number."""
+
+import json
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+
+def completion(text="From 2 to 9 seconds.", finish="stop"):
+    return 200, {
+        "model": "m-2027",
+        "choices": [{"index": 0, "finish_reason": finish, "message": {"role": "assistant", "content": text}}],
+    }
+
+
+class Scripted(BaseHTTPRequestHandler):
+    def do_POST(self):
+        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        with self.server.lock:
+            self.server.requests.append(request | {"key": self.headers["Authorization"]})
+            number = len(self.server.requests)
+        status, reply = self.server.script(number)
+        body = json.dumps(reply).encode()
+        self.send_response(status)
+        for header in (("Content-Type", "application/json"), ("Content-Length", len(body)), ("retry-after-ms", 1)):
+            self.send_header(*header)
+        self.end_headers()
+        self.wfile.write(body)
+
+    def log_message(self, *given):
+        pass
+
+
+class Endpoint(ThreadingHTTPServer):
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), Scripted)
+        self.requests, self.lock, self.script = [], threading.Lock(), lambda number: completion()
