@@ -146,7 +146,10 @@ def _table(title: str, task: Task, runs: Runs) -> dict[str, Any]:
 
 def _shift_table(title: str, sides: list[tuple[Task, Runs]]) -> dict[str, Any]:
     if min(len(task.rows) for task, _ in sides) < LEAST_SHIFT_ROWS:
-        raise SVLTAError(f"{title} has under {LEAST_SHIFT_ROWS} rows in a shift test, too few to publish.")
+        raise SVLTAError(
+            f"{title} has under {LEAST_SHIFT_ROWS} rows in a shift test, too few to publish. "
+            "Leave those runs out, or use a corpus of --scale 0.17 or more."
+        )
 
     def model(run: tuple[Submission, Marked]) -> str:
         return run[0].result.protocol.model_dump_json(exclude={"data"})

@@ -46,7 +46,7 @@ def print_comparison(found: dict[str, Any]) -> None:
             *(f"{run[metric]:.1f}" for run in found["runs"]),
             f"{found['difference'][metric]:+z.1f}",
             "{:+z.1f} to {:+z.1f}".format(*found["ci"][metric]),
-            f"{found['p'][metric]:.3f}",
+            f"{found['p'][metric]:.3f}".replace("0.000", "<0.001"),
         ]
         for metric in METRICS
     ]

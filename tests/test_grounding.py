@@ -104,6 +104,13 @@ def test_training_resumes_to_the_same_weights_and_survives_a_loss_that_is_not_fi
     assert (here / "whole/model.safetensors").read_bytes() == (here / "broken/model.safetensors").read_bytes()
 
 
+@pytest.mark.parametrize(
+    ("size", "rows", "epochs"), [("small", 50_000, 6), ("small", 3000, 18), ("small", 5, 48), ("published", 5, 100)]
+)
+def test_a_small_model_trains_longer_on_few_rows(size, rows, epochs):
+    assert trainer._usual_epochs("vslnet", size, rows) == epochs
+
+
 def test_a_negative_never_shows_the_action_asked_about(here):
     examples = Examples(lesson().train, Store(here / "features"))
     examples.note_actions()

@@ -17,7 +17,7 @@ Models = Annotated[list[str], typer.Option("--model", help=f"One or more of {_NA
 MoreModels = Annotated[list[str] | None, typer.Argument(hidden=True)]
 Size = Annotated[str | None, typer.Option(help="small, the default without a GPU, or published.")]
 Seed = Annotated[int, typer.Option(min=0, max=2**31, help="The seed of the weights and of the order of the rows.")]
-Epochs = Annotated[int | None, typer.Option(min=1, help="By default, the model's own number.")]
+Epochs = Annotated[int | None, typer.Option(min=1, help="By default the model's own number, or more on few rows.")]
 Out = Annotated[Path, typer.Option(help="The folder to write to. Give the same one again to resume.")]
 
 

@@ -31,6 +31,7 @@ from generation.errors import SVLTAError, check_choice
 from generation.files import data_file, read_record, sole_writer, write_text
 
 SIZES = data_file(__file__, "models")
+_SMALL_SCHEDULE_ROWS, _MOST_TIMES_LONGER = 9000, 8
 _SAMPLED_VIDEOS = 500  # for the features' mean and spread
 
 
@@ -68,7 +69,7 @@ def train(
         model=name,
         size=size,
         network=SIZES[name][size]["network"],
-        training=SIZES[name][size]["training"] | ({"epochs": epochs} if epochs else {}),
+        training=SIZES[name][size]["training"] | {"epochs": epochs or _usual_epochs(name, size, len(examples))},
         seed=seed,
         processes=team.size,
         encoding=store.record.encoding,
@@ -85,6 +86,11 @@ def train(
             line["validation_mIoU"] = float(100 * iou(*validation.predict(model).T, *validation.fractions.T).mean())
             log.append(line)
             team.leader(_save, out, model, optimiser, log)
+            if team.leads:
+                err.print(
+                    f"{name}, epoch {epoch + 1} of {record.training.epochs}: loss {sum(line['losses'].values()):.3f}, "
+                    f"validation mIoU {line['validation_mIoU']:.1f}, {line['seconds']:.0f} s"
+                )
         if team.leads:
             _write_log(out, log)
             card = (
@@ -94,6 +100,12 @@ def train(
             )
             write_text(out / checkpoints.CARD, card)
     return _best(log) if team.leads else None
+
+
+def _usual_epochs(name: str, size: str, rows: int) -> int:
+    """A small model needs about as many steps on a small corpus as on the one that its schedule was chosen for."""
+    times = min(max(_SMALL_SCHEDULE_ROWS / rows, 1), _MOST_TIMES_LONGER) if size == "small" else 1
+    return round(times * SIZES[name][size]["training"]["epochs"])
 
 
 def _claim(stack: ExitStack, out: Path, record: ModelRecord) -> None:
@@ -191,8 +203,3 @@ def _save(out: Path, model: Grounder, optimiser: torch.optim.Optimizer, log: lis
         checkpoints.save_weights(out, model)
     checkpoints.save_progress(out, model, optimiser, log)
     _write_log(out, log)
-    line = log[-1]
-    err.print(
-        f"Epoch {line['epoch']}: loss {sum(line['losses'].values()):.3f}, validation mIoU "
-        f"{line['validation_mIoU']:.1f}, {line['seconds']:.0f} s"
-    )
