@@ -49,7 +49,7 @@ def pictures(configs: Configs, drawn: bool) -> dict[str, bytes]:
     if not drawn:
         return maps
     first, *rest = map(Image.fromarray, frames(row, even_times(row["duration"], _SAMPLE_FRAMES)))
-    first.save(animation, "WEBP", save_all=True, append_images=rest, duration=120, quality=55)
+    first.save(animation, "WEBP", save_all=True, append_images=rest, duration=120, quality=80)
     return {"pictures/sample.webp": animation.getvalue()} | maps
 
 

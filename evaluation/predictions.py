@@ -95,6 +95,10 @@ def _lines(path: Path) -> Iterator[tuple[str, Any]]:
     number = 0
     try:
         with path.open(encoding="utf-8-sig") as file:
+            is_list = file.read(4096).lstrip().startswith("[")
+            file.seek(0)
+            if is_list:
+                yield from ((f"{path}, item {item}", record) for item, record in enumerate(json.load(file), start=1))
             for number, line in enumerate(file, start=1):
                 if line.strip():
                     yield f"{path}, line {number}", json.loads(line)
@@ -102,5 +106,6 @@ def _lines(path: Path) -> Iterator[tuple[str, Any]]:
         raise SVLTAError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
     except (ValueError, RecursionError) as error:
         raise SVLTAError(
-            f"{path}, line {number}: expected one JSON object a line ({getattr(error, 'msg', error)})."
+            f"{path}, line {number or getattr(error, 'lineno', 1)}: expected one JSON object a line, or a list of "
+            f"them ({getattr(error, 'msg', error)})."
         ) from None

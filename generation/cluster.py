@@ -55,27 +55,25 @@ class Cluster:
             raise SVLTAError(f"Cannot join the Ray cluster at {self.address}: {_gist(error)}{hint}") from None
 
     def _run(self, ray: Any, work: Callable[[Shard], Value], waiting: Iterator[Shard]) -> Iterator[Value]:
-        release = _release()
-
-        # Defined here so that it is sent whole, and can run on a node that has another release or none.
-        def checked(work: Callable[[Shard], Value], shard: Shard) -> Value:
-            if _release() != release:
-                raise SVLTAError(f"a node has svlta {_release()}, and this machine has {release}.")
-            return work(shard)
-
         gpus = self.gpus if ray.cluster_resources().get("GPU") else 0
         # Ray runs a lost worker's shard again. With `max_calls` at 0 a GPU worker stays, with what it has loaded.
-        task = ray.remote(num_cpus=1, num_gpus=gpus, max_retries=5, max_calls=0)(checked)
-        running: list[Any] = []
+        task = ray.remote(num_cpus=1, num_gpus=gpus, max_retries=5, max_calls=0)(_checked)
+        release, running = _release(), list[Any]()
         while True:
             # Asked each time, as a cluster can grow. Only so many shards are out, so that memory stays flat.
             room = max(2 * int(ray.cluster_resources().get("CPU", 0)) + 1 - len(running), 0)
-            running += [task.remote(work, shard) for shard in islice(waiting, room)]
+            running += [task.remote(release, work, shard) for shard in islice(waiting, room)]
             if not running:
                 return
             ray.wait(running)
             finished, running = ray.wait(running, num_returns=len(running), timeout=0)
             yield from map(ray.get, finished)
+
+
+def _checked(release: str, work: Callable[[Shard], Value], shard: Shard) -> Value:
+    if _release() != release:
+        raise SVLTAError(f"a node has svlta {_release()}, and the command has {release}.")
+    return work(shard)
 
 
 def _release() -> str:

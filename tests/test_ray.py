@@ -50,9 +50,7 @@ def test_killing_a_worker_and_then_the_driver_loses_nothing(cluster, here):
     words = *RENDER, "--limit", "5", "--out"
     command = [*cluster.enter, BIN / "svlta", *words, "far", "--ray", cluster.address]
     with subprocess.Popen(command, cwd=here, env=os.environ | cluster.environment) as driver:
-        busy = wait_for(
-            lambda: [pid for pid, name in cluster.processes().items() if name.startswith("ray::checked")], driver
-        )
+        busy = wait_for(lambda: [pid for pid, name in cluster.processes().items() if "_checked" in name], driver)
         os.kill(busy[0], signal.SIGKILL)
         wait_for(lambda: len(files(here / "far")) >= 2, driver)
         driver.kill()
@@ -85,6 +83,14 @@ def test_features_are_those_of_a_local_run_from_recipes_and_from_files(cluster, 
             sorted(video.tobytes() for video in Store(here / f"{name}-{side}").array()) for side in ("near", "far")
         )
         assert near and near == far
+
+
+@pytest.mark.slow
+def test_nodes_of_another_release_draw_nothing(cluster, here):
+    program = "import svlta, generation.cluster; generation.cluster.LOOK = 99; svlta.main()"
+    words = *RENDER, "--out", "mixed", "--ray", cluster.address
+    done = run(*cluster.enter, "python", "-c", program, *words, cwd=here, env=cluster.environment, check=False)
+    assert "(look 99)" in done.stderr and "Traceback" not in done.stderr and not files(here / "mixed")
 
 
 @pytest.mark.slow

@@ -92,6 +92,8 @@ def test_a_file_as_windows_saves_it_scores_the_same(tmp_path, rows):
     records = [{"ID": row["id"], "Start": str(row["start"]), "End": row["end"]} for row in rows]
     write_lines(tmp_path / "p.jsonl", records, encoding="utf-8-sig", newline="\r\n")
     assert svlta.score(tmp_path / "p.jsonl", rows)["mIoU"] == 100
+    (tmp_path / "p.json").write_text(json.dumps(records, indent=2), encoding="utf-8-sig", newline="\r\n")
+    assert svlta.score(tmp_path / "p.json", rows)["mIoU"] == 100
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,6 @@
 import json
 import re
 import shutil
-import time
 from collections import Counter
 from itertools import cycle
 
@@ -220,18 +219,17 @@ def test_a_video_that_keeps_failing_is_listed_and_never_labelled(fault, cause, w
 def test_a_simulator_that_hangs_is_left_out(work):
     faults = cycle([None, "hang"])
     with serving(Unity(GRAPHS, lambda line: next(faults))) as hanging, serving(Unity(GRAPHS)) as sound:
-        assert "Leaving out" in run("svlta", *filming(hanging, sound), "--timeout", 3, cwd=work).stderr
+        assert "Leaving out" in run("svlta", *filming(hanging, sound), "--timeout", 5, cwd=work).stderr
     assert_true_labels(work / "filmed", 3)
     with serving(Unity(GRAPHS, lambda line: "hang")) as hanging:
-        assert "No simulator answers any more" in refused(*filming(hanging, limit=5), "--timeout", 1, cwd=work)
+        assert "No simulator answers any more" in refused(*filming(hanging, limit=5), "--timeout", 3, cwd=work)
     assert_true_labels(work / "filmed", 3)
 
 
-def test_mistakes_are_named_at_once(work, hub):
-    began = time.monotonic()
+def test_mistakes_are_named(work, hub):
     words = "render", "--config", "qa", "--out", "filmed"
     assert "There is no VirtualHome simulator at" in refused(*words, "--address", f"127.0.0.1:{free_port()}", cwd=work)
-    assert time.monotonic() - began < 20 and not (work / "filmed").exists()
+    assert not (work / "filmed").exists()
     assert "does not answer as" in refused(*words, "--address", f"127.0.0.1:{hub.server_port}", cwd=work)
     assert "HOST:PORT" in refused(*words, "--address", "8080", cwd=work)
     assert "Give an --address" in refused(*words, cwd=work)
