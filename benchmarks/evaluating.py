@@ -1,46 +1,50 @@
-"""An instant model on drawn and on decoded frames."""
+"""The evaluation loop with an instant model, on drawn frames and on MP4 files, start-up included."""
 
 import os
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
-from common import arguments, one_a_video, print_row, seconds, typical
-from inputs import Inputs
+from common import arguments, one_a_video, print_row, sample_rows, seconds, typical
+from inputs import MODELS
 
-import svlta
 from evaluation import loop
 from evaluation.questions import Asking
 from evaluation.vidllm.function import FunctionModel
-from generation.corpus import Corpus
 from generation.frames import SIZE, draw
 from generation.recipe import recipe_of
 from generation.shards import Cores
 from generation.video import encode
 
 
-def export(video: tuple[str, str]) -> None:
-    recipe = recipe_of({"recipe": video[1]})
-    Path(f"{video[0]}.mp4").write_bytes(encode(draw(recipe, range(recipe.frames)), SIZE, preset="medium"))
+def export(row: dict) -> None:
+    """`medium` is x264's default."""
+    recipe = recipe_of(row)
+    Path(row["video"]).write_bytes(encode(draw(recipe, range(recipe.frames)), SIZE, preset="medium"))
 
 
-def against_decoding(corpus: Corpus, limit: int) -> None:
-    """The same loop on rows without and with an MP4 (x264's defaults), once the homes have been built."""
-    rows = typical(one_a_video(corpus.rows("qa", "test").to_pylist()), limit)
-    list(Cores()(export, [(row["video_id"], row["recipe"]) for row in rows]))
-    filmed = [row | {"video": f"{row['video_id']}.mp4"} for row in rows]
-    for row in corpus.rows("needle", "test").to_pylist()[:200]:
-        svlta.frames(row, [0])
-    model = FunctionModel("instant.py:answer")
-    drawn, decoded = (
-        seconds(loop.ask, model, Asking(), loop.units(own, 1), lambda _: None, lambda _: None) for own in (rows, filmed)
-    )
-    print_row(
-        f"{limit} videos at 32 frames, drawn and decoded", f"{drawn:.1f} s and {decoded:.1f} s, {decoded / drawn:.2f}×"
-    )
+def ignore(_: object) -> None:
+    pass
 
 
 if __name__ == "__main__":
-    options = arguments(__doc__, rows=16)
+    options = arguments(__doc__, videos=10, repeats=30)
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
-        against_decoding(Corpus.open(Inputs(options.seed).corpus(0.3)), options.rows)
+        Path("instant.py").write_text(MODELS)
+        videos = typical(one_a_video(sample_rows(options.seed)), options.videos)
+        videos = [row | {"video": f"{row['video_id']}.mp4"} for row in videos]
+        list(Cores()(export, videos))
+        # Files are slow to make, so each serves many times. A recipe with a new seed is a new video to the simulator.
+        filmed = [
+            row | {"video_id": str(seed), "recipe": replace(recipe_of(row), seed=seed).to_json()}
+            for seed, row in enumerate(videos * options.repeats)
+        ]
+        drawn, decoded = (
+            seconds(loop.ask, FunctionModel("instant.py:answer"), Asking(), loop.units(rows, 1), ignore, ignore)
+            for rows in ([row | {"video": None} for row in filmed], filmed)
+        )
+        print_row(
+            f"{len(filmed)} videos at 32 frames, drawn and decoded",
+            f"{drawn:.1f} s and {decoded:.1f} s, {decoded / drawn:.2f}×",
+        )
