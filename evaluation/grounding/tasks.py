@@ -96,15 +96,11 @@ def print_shift(found: dict[str, Any]) -> None:
         robustness = (
             ["", ""] if model["RC"] is None else [f"{model['RC']:z.1f}", "{:z.1f} to {:z.1f}".format(*model["RC_ci"])]
         )
-        rows.append([name, "high", *(f"{high[metric]:.1f}" for metric in RC_METRICS), robustness[0]])
-        rows.append(
-            [
-                "",
-                "low",
-                *(f"{low[metric]:.1f} ({low[metric] - high[metric]:+z.1f})" for metric in RC_METRICS),
-                robustness[1],
-            ]
-        )
+        rows += [
+            [name, "high", *(f"{high[metric]:.1f}" for metric in RC_METRICS), robustness[0]],
+            ["", "low", *(f"{low[metric]:.1f}" for metric in RC_METRICS), robustness[1]],
+            ["", "change", *(f"{low[metric] - high[metric]:+z.1f}" for metric in RC_METRICS), ""],
+        ]
     print_grid(["", "bias", *RC_METRICS, "RC, 95%"], rows)
     if (fewest := min(found["n"].values())) < LEAST_SHIFT_ROWS:
         out.print(
