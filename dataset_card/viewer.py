@@ -20,12 +20,8 @@ _SAMPLE = 4
 
 
 def write_viewer(corpus: Corpus, ids: list[str], folder: Path) -> Path:
-    rows = pa.concat_tables(
-        corpus.planned(config, split) for config in ("default", "needle") for split in corpus.manifest.rows[config]
-    )
-    if corpus.films:
-        rows = with_films(rows, corpus.films)
-    rows = _named(rows, ids) if ids else _sample(rows if corpus.films else corpus.rows("default", "test"))
+    rows = _everything(corpus) if ids or corpus.films else corpus.rows("default", "test")
+    rows = _named(rows, ids) if ids else _sample(rows)
     corpus.mention_look()
     if corpus.films:
         check_file_names(videos := videos_of(rows))
@@ -39,6 +35,14 @@ def write_viewer(corpus: Corpus, ids: list[str], folder: Path) -> Path:
     return write_page(
         folder / "index.html", Path(__file__).parent, "viewer.html", videos=[_video(own) for own in by_video.values()]
     )
+
+
+def _everything(corpus: Corpus) -> pa.Table:
+    """The rows of every video that can be shown."""
+    rows = pa.concat_tables(
+        corpus.planned(config, split) for config in ("default", "needle") for split in corpus.manifest.rows[config]
+    )
+    return with_films(rows, corpus.films) if corpus.films else rows
 
 
 def _video(rows: list[dict[str, Any]]) -> dict[str, Any]:
