@@ -10,7 +10,7 @@ from dataset_card.videos import VideoSet, labels_of
 from generation.corpus import CARD, MANIFEST, Corpus
 from generation.errors import SVLTAError
 from generation.export import render, rendering_of
-from generation.files import sole_writer, write_text
+from generation.files import digest, sole_writer, write_text
 from generation.virtualhome.studio import Studio
 from generation.writer import write_corpus
 
@@ -65,4 +65,6 @@ def list_films(folder: Path) -> None:
             # `datasets` finds the videos through the rows. It only has to see more of them here than of anything else.
             files[config, split] = [labels, *[f"{rows['video_id'][0]}.mp4"] * 2]
         labels_files = [names[0] for names in files.values()]
-        write_text(folder / CARD, videos.card(files, labels_files, folder.resolve().name, videos.content()))
+        # `datasets` caches the videos' full paths under the card, so a like folder elsewhere needs another card.
+        content = digest(videos.content(), str(folder.resolve()))
+        write_text(folder / CARD, videos.card(files, labels_files, folder.resolve().name, content))

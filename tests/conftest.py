@@ -46,7 +46,10 @@ def refused(*words, cwd, env=None):
 
 @pytest.fixture(scope="session", autouse=True)
 def own_datasets_cache(tmp_path_factory):
-    os.environ["HF_DATASETS_CACHE"] = str(tmp_path_factory.mktemp("datasets"))
+    import datasets
+
+    # This process may have read the variable already.
+    datasets.config.HF_DATASETS_CACHE = os.environ["HF_DATASETS_CACHE"] = str(tmp_path_factory.mktemp("datasets"))
     os.environ["HF_UPDATE_DOWNLOAD_COUNTS"] = "0"
 
 

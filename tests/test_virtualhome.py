@@ -14,6 +14,7 @@ from datasets import load_dataset
 from unity import Unity, read_frame
 
 import svlta
+from dataset_card.filmed import list_films
 from generation.corpus import Corpus
 from generation.errors import NotFilmed
 from generation.virtualhome.recording import Recording
@@ -163,6 +164,13 @@ def test_a_filmed_corpus_loads_like_any_other(filmed, monkeypatch):
         assert list(rows["id"]) == [row["id"] for row in ours]
         assert (svlta.frames(rows[0], [0, 3]) == svlta.frames(ours[0], [0, 3])).all()
     assert {row["video_id"] for row in load_dataset("filmed", "default")["test"]} == {row["video_id"] for row in ours}
+
+
+def test_a_like_folder_elsewhere_is_loaded_with_its_own_videos(filmed, tmp_path):
+    load_dataset(str(filmed / "filmed"), "qa")
+    shutil.copytree(filmed / "filmed", tmp_path / "filmed")
+    list_films(tmp_path / "filmed")
+    assert load_dataset(str(tmp_path / "filmed"), "qa")["test"][0]["video"]["path"].startswith(str(tmp_path))
 
 
 def test_it_is_shown_evaluated_and_pushed_like_any_other(filmed, hub, tmp_path):
