@@ -31,7 +31,7 @@ def card(manifest: Manifest, configs: Configs, repo: str | None = None) -> str:
         "tjsd": tjsd(rows),
         "chance": tjsd_by_chance(rows, np.random.default_rng(0)),
         "blind": {config: blind_scores(splits["test"], fits.get(config)) for config, splits in configs.items()},
-        "sample": steps(_sample(configs)),
+        "sample": steps(_sample(configs)) if repo else None,
     }
     return templates(Path(__file__).parent).get_template("card.md").render(values)
 

@@ -2,20 +2,14 @@
 
 from itertools import islice
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from generation import console
 from generation.errors import SVLTAError
 
-
-def _lever(help: str) -> Any:
-    return typer.Option(help=help, rich_help_panel="For ablations")
-
-
-def _filming(help: str, **limits: Any) -> Any:
-    return typer.Option(help=help, rich_help_panel="VirtualHome", **limits)
+_lever, _filming = console.under("For ablations"), console.under("VirtualHome")
 
 
 def generate(
@@ -119,7 +113,6 @@ def render(
 
     Example: `svlta render --config qa --split test --out videos --limit 10`
     """
-    from dataset_card.filmed import film
     from generation import export
     from generation.cluster import Cluster
     from generation.corpus import Corpus
@@ -134,6 +127,8 @@ def render(
         export.render(videos, out, sides, Cores(workers) if ray is None else Cluster(ray))
         console.out.print(f"{len(videos):,} videos are in {out}")
     elif address and ray is None and not workers:
+        from dataset_card.filmed import film
+
         film(corpus, videos, out, sides, address, recordings, timeout)
         console.out.print(
             f'{len(videos):,} videos are in {out}. Use it with --data {out}, or load_dataset("{out}", "{config}").'

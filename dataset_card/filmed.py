@@ -11,6 +11,7 @@ from generation.corpus import CARD, MANIFEST, Corpus
 from generation.errors import SVLTAError
 from generation.export import render, rendering_of
 from generation.files import digest, sole_writer, write_text
+from generation.rows import tables_of
 from generation.virtualhome.studio import Studio
 from generation.writer import write_corpus
 
@@ -28,7 +29,7 @@ def film(
     patience: float,
 ) -> None:
     configs = corpus.configs()
-    rows = pa.concat_tables(table for splits in configs.values() for table in splits.values())
+    rows = pa.concat_tables(tables_of(configs))
     annotated = rows.group_by("video_id").aggregate([("action", "distinct")]).to_pydict()
     actions = dict(zip(annotated["video_id"], annotated["action_distinct"], strict=True))
     studio = Studio(addresses, recordings or folder / _RECORDINGS, actions, patience)

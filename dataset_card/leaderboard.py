@@ -11,7 +11,7 @@ import pyarrow as pa
 from dataset_card.submissions import Submission
 from evaluation.blind import blind_ious
 from evaluation.breakdown import breakdown
-from evaluation.metrics import METRICS, RC_METRICS, interval, resampled_drops, resampled_means, row_scores
+from evaluation.metrics import METRICS, interval, named, rc, resampled_drops, resampled_means, row_scores
 from evaluation.pages import write_page
 from evaluation.records import flattened
 from evaluation.runs import Subject
@@ -161,7 +161,7 @@ def _shift_table(title: str, sides: list[tuple[Task, Runs]]) -> dict[str, Any]:
     for (name, high, _), (_, low, details) in zip(
         *(_entries(task, sorted(runs, key=model)) for task, runs in sides), strict=True
     ):
-        drop = (high.mean(axis=0) - low.mean(axis=0))[-len(RC_METRICS) :].mean()
+        drop = rc(named(high.mean(axis=0)), named(low.mean(axis=0)))
         lines.append(
             Line(name, [high[:, -1].mean(), low[:, -1].mean(), drop], resampled_drops(high, low, video), details)
         )

@@ -18,7 +18,7 @@ from generation.console import progress
 from generation.corpus import Corpus
 from generation.errors import SVLTAError
 from generation.files import data_file, sole_writer
-from generation.rows import SCHEMA
+from generation.rows import SCHEMA, tables_of
 from generation.vocabulary import ACTIONS, OBJECTS, ROOMS
 from generation.writer import write_corpus
 
@@ -67,7 +67,7 @@ def objection(rewrite: str, query: str, action: str) -> str | None:
 def paraphrase(corpus: Corpus, choice: routes.Choice, asking: Asking, work: Path) -> Counter[str]:
     """Add a `paraphrase` column to the corpus, and count the queries by what became of their rewrites."""
     configs = corpus.configs()
-    rows = pa.concat_tables(table for splits in configs.values() for table in splits.values())
+    rows = pa.concat_tables(tables_of(configs))
     actions = dict(
         sorted(
             zip(

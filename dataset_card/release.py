@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from dataset_card.card import card, pictures
 from dataset_card.videos import VideoSet, labels_of
 from generation.console import progress
-from generation.corpus import CARD, MANIFEST, Corpus
+from generation.corpus import CARD, MANIFEST, Corpus, films_in
 from generation.export import RECORD, rendering_of, videos_of
 from generation.hub import Files
 from generation.video import content_of
@@ -35,7 +35,7 @@ def filmed_files(corpus: Corpus, repo: str, scratch: Path) -> Files:
 
 def rendered_files(corpus: Corpus, config: str, split: str, folder: Path, repo: str, scratch: Path) -> Files:
     """The split's rows whose videos are in the folder."""
-    films = {path.stem: str(path) for path in sorted(folder.glob("*.mp4"))}
+    films = films_in(folder)
     videos = VideoSet.of(corpus, {config: {split: corpus.planned(config, split)}}, films, rendering_of(folder))
     return _packed(videos, repo, scratch)
 

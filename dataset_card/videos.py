@@ -12,7 +12,7 @@ from generation.errors import SVLTAError
 from generation.export import Rendering
 from generation.files import digest
 from generation.rows import Configs
-from generation.video import opened
+from generation.video import bytes_in
 
 
 @dataclass(frozen=True)
@@ -42,10 +42,7 @@ class VideoSet:
 
     def content(self) -> str:
         """Changes with the rows, and with the files: VirtualHome films no video the same way twice."""
-        sizes = []
-        for film in self.films.values():
-            with opened(film) as file:
-                sizes.append(file.seek(0, 2))
+        sizes = [bytes_in(film) for film in self.films.values()]
         return digest(fingerprint(*(rows for _, _, rows in self.splits())), str(self.rendering), str(sizes))
 
     def card(self, files: dict[tuple[str, str], list[str]], labels: list[str], repo: str, content: str) -> str:

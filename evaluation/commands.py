@@ -1,9 +1,8 @@
 """`svlta score`, `eval` and `compare`."""
 
 import json
-from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -45,11 +44,11 @@ def score(
         print_score("predictions", result)
 
 
-def _under(panel: str) -> Callable[..., Any]:
-    return lambda help, *names, **limits: typer.Option(*names, help=help, rich_help_panel=panel, **limits)
-
-
-_asking, _local, _hosted = _under("Asking"), _under("transformers models"), _under("openai: models")
+_asking, _local, _hosted = (
+    console.under("Asking"),
+    console.under("transformers models"),
+    console.under("openai: models"),
+)
 
 
 def evaluate(

@@ -95,7 +95,7 @@ class Traverser:
         return longest
 
     def _draw(self) -> Action:
-        # Three million of these make a corpus, and `rng.choices` takes four times as long.
+        # A corpus takes millions of draws, and `rng.choices` is slow for one at a time.
         return self.actions[bisect_left(self.cumulative, self.rng.random() * self.cumulative[-1])]
 
     def _successors(self, chain: Chain) -> Iterator[Chain]:

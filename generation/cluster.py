@@ -45,7 +45,7 @@ class Cluster:
             ray.init(self.address, logging_level=logging.ERROR, log_to_driver=False)
         except Exception as error:  # Ray raises its own, gRPC's and the system's errors
             if isinstance(error, ConnectionAbortedError) and tries > 1:
-                # The server behind ray:// sometimes dies as it starts: ray-project/ray issue 63202.
+                # The server behind ray:// sometimes dies as it starts: github.com/ray-project/ray/issues/63202
                 err.print("Ray's client server did not start. Trying again.")
                 ray.shutdown()
                 return self._join(ray, tries - 1)

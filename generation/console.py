@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from importlib.metadata import version
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from rich.console import Console
@@ -32,6 +32,11 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object and 
 # Users' text is never read as markup.
 out = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
 err = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
+
+
+def under(panel: str) -> Callable[..., Any]:
+    """Makes options that the help lists under one heading."""
+    return lambda help, *names, **limits: typer.Option(*names, help=help, rich_help_panel=panel, **limits)
 
 
 def read_size(text: str) -> tuple[int, int]:

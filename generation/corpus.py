@@ -75,6 +75,10 @@ def fingerprint(*tables: pa.Table) -> str:
     return digest.hexdigest()[:16]
 
 
+def films_in(folder: Path) -> dict[str, str]:
+    return {path.stem: str(path) for path in sorted(folder.glob("*.mp4"))}
+
+
 def with_films(rows: pa.Table, films: Mapping[str, str]) -> pa.Table:
     """The rows whose videos are among the films, with a `video` column."""
     files = pa.array([films.get(name) for name in rows["video_id"].to_pylist()], pa.string())
@@ -102,7 +106,7 @@ class Corpus:
         if self.manifest.drawn:
             return {}
         folder = self.folder.absolute()
-        films = {path.stem: str(path) for path in sorted(folder.glob("*.mp4"))}
+        films = films_in(folder)
         for archive in sorted(folder.glob("videos/**/*.zip")):
             with zipfile.ZipFile(archive) as files:
                 names = [name for name in files.namelist() if name.endswith(".mp4")]

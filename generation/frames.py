@@ -54,8 +54,7 @@ def draw(recipe: Recipe, indices: Iterable[int], size: tuple[int, int] = SIZE) -
     if recipe.simulator != "builtin":
         raise SVLTAError(
             "This video is planned for VirtualHome and not yet filmed. Film it with `svlta render --address "
-            "HOST:PORT`, "
-            "and use the folder that it writes."
+            "HOST:PORT`, and use the folder that it writes."
         )
     for index in indices:
         with _DRAWING:

@@ -42,6 +42,10 @@ Rows: TypeAlias = pa.Table | Iterable[Mapping[str, Any]]
 """Rows as users have them: a `datasets` split, a list of dictionaries or an Arrow table."""
 
 
+def tables_of(configs: Configs) -> list[pa.Table]:
+    return [table for splits in configs.values() for table in splits.values()]
+
+
 def table_of(rows: Sequence[Row]) -> pa.Table:
     return pa.table({name: [getattr(row, name) for row in rows] for name in SCHEMA.names}, schema=SCHEMA)
 

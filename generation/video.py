@@ -59,6 +59,11 @@ def content_of(video: Video) -> bytes:
         return file.read()
 
 
+def bytes_in(video: Video) -> int:
+    with opened(video) as file:
+        return file.seek(0, io.SEEK_END)
+
+
 def decode(video: Video, times: np.ndarray, size: tuple[int, int] | None) -> np.ndarray:
     """The frame on show at each time."""
     path = video.get("path") if isinstance(video, Mapping) else video

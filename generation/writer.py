@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 from generation.corpus import CARD, FORMAT, MANIFEST, Corpus, Manifest, fingerprint
 from generation.errors import SVLTAError
 from generation.files import LOCK, atomic, sole_writer, write_text
-from generation.rows import SCHEMA, Configs
+from generation.rows import SCHEMA, Configs, tables_of
 from generation.simulator import LOOK
 
 _STAGING = ".svlta-staging"
@@ -33,7 +33,7 @@ def write_corpus(
     with sole_writer(folder):
         earlier = _earlier_files(folder)
         configs = make()
-        tables = [table for splits in configs.values() for table in splits.values()]
+        tables = tables_of(configs)
         rewritten = [table.select(["paraphrase"]) for table in tables if "paraphrase" in table.column_names]
         manifest = Manifest(
             format=FORMAT,

@@ -12,7 +12,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from evaluation.records import require_same
 from generation.errors import SVLTAError
 from generation.files import digest, read_record, write_text
-from generation.video import opened
+from generation.video import bytes_in
 
 FORMAT = 1
 _RECORD, _INDEX, _ARRAY = "store.json", "videos.jsonl", "features.f16"
@@ -48,8 +48,7 @@ class Entry(BaseModel):
     @classmethod
     def of(cls, row: Mapping[str, Any]) -> "Entry":
         if row.get("video"):
-            with opened(row["video"]) as file:
-                source = f"file {file.seek(0, os.SEEK_END)}"
+            source = f"file {bytes_in(row['video'])}"
         else:
             source = f"recipe {digest(row['recipe'])}" if row.get("recipe") else "file"
         return cls(video_id=row["video_id"], duration=row["duration"], source=source)
