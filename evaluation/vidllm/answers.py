@@ -34,7 +34,15 @@ class Reading:
     status: Status
 
 
-def parse_answer(text: str, duration: float, unit: str = "seconds", n_frames: int | None = None) -> Reading:
+def parse_answer(
+    text: str,
+    duration: float,
+    unit: str = "seconds",
+    n_frames: int | None = None,
+    *,
+    query: str | None = None,
+    cut_off: bool = False,
+) -> Reading:
     """The span that the text gives. A bare number is in `unit`: seconds, percent, or frames out of `n_frames`."""
     if not isinstance(text, str):
         raise SVLTAError(f"An answer is text, not {type(text).__name__}.")
@@ -44,7 +52,9 @@ def parse_answer(text: str, duration: float, unit: str = "seconds", n_frames: in
         raise SVLTAError(f"The unit is one of {', '.join(UNITS)}, not {unit!r}.")
     if (unit == "frames" or n_frames is not None) and not (isinstance(n_frames, Real) and n_frames >= 1):
         raise SVLTAError("To read frame numbers, give `n_frames`: how many frames the model saw.")
-    if len(text) > MOST_CHARACTERS:
+    if query is not None and not isinstance(query, str):
+        raise SVLTAError(f"A query is text, not {type(query).__name__}.")
+    if len(text) > MOST_CHARACTERS or (cut_off and not _TAG_ENDS.search(text)):
         return Reading(None, "unreadable")
     answer = _without_reasoning(plain(text))
     for passage in _passages(answer):
