@@ -2,7 +2,7 @@ import json
 import time
 
 import pytest
-from conftest import SHARED, needs_shared
+from conftest import ROOT, SHARED, needs_shared
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -11,11 +11,37 @@ import svlta
 
 @needs_shared
 def test_every_published_case():
-    cases = [json.loads(line) for line in (SHARED / "answers.jsonl").read_text().splitlines()]
+    cases = cases_in(SHARED / "answers.jsonl")
     read = [
         svlta.parse_answer(case["text"], case["duration"], case["unit"], case.get("n_frames")).span for case in cases
     ]
     assert read == [case["span"] and pytest.approx(tuple(case["span"])) for case in cases] and len(cases) == 65
+
+
+def cases_in(path):
+    return [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
+
+
+def is_read_rightly(case):
+    options = {"query": case["query"], "cut_off": case.get("cut_off", False)}
+    span = svlta.parse_answer(case["text"], case["duration"], **options).span
+    if span is None:
+        return case["span"] is None or case.get("may_be_unreadable", False)
+    return case["span"] is not None and span == pytest.approx(tuple(case["span"]), abs=case.get("within", 0.06))
+
+
+def test_answers_in_the_ways_that_models_write():
+    """The cases in answers.jsonl are model-written and model-labelled."""
+    cases = cases_in(ROOT / "tests" / "answers.jsonl")
+    assert len(cases) > 100
+    assert [case["text"] for case in cases if not is_read_rightly(case)] == []
+
+
+@needs_shared
+def test_every_reported_fault():
+    cases = cases_in(SHARED.parent / "faults" / "answers.jsonl")
+    assert cases
+    assert [case["text"] for case in cases if not is_read_rightly(case)] == []
 
 
 @pytest.mark.parametrize(
@@ -103,21 +129,53 @@ PIECES = [
 @given(
     st.text() | st.lists(st.sampled_from(PIECES), max_size=14).map("".join),
     st.sampled_from(["seconds", "percent", "frames"]),
+    st.sampled_from([None, "The man opens the fridge."]) | st.text(),
+    st.booleans(),
 )
-def test_any_text_gives_a_span_inside_the_video_or_none(text, unit):
-    reading = svlta.parse_answer(text, 50, unit, 8)
+def test_any_text_gives_a_span_inside_the_video_or_none(text, unit, query, cut_off):
+    reading = svlta.parse_answer(text, 50, unit, 8, query=query, cut_off=cut_off)
     assert (reading.span is not None) == (reading.status in ("parsed", "clipped"))
     assert reading.span is None or 0 <= reading.span[0] < reading.span[1] <= 50
 
 
-@pytest.mark.parametrize(
-    "piece", ["1", "1 ", "1:", " ", "<think>", "not 1 to 2 s ", "start 1 ", "(1", "~~", "one ", "1,"]
-)
-def test_long_hostile_text_does_not_hang(piece):
+HOSTILE = [
+    "1",
+    "1-",
+    "1 ",
+    "1:",
+    " ",
+    "<think>",
+    "<answer>",
+    "not 1 to 2 s ",
+    "start 1 ",
+    "(1",
+    "~~",
+    "one ",
+    "1,",
+    "秒",
+]
+
+
+@pytest.mark.parametrize("piece", HOSTILE)
+@pytest.mark.parametrize("options", [{}, {"query": "He opens it."}, {"cut_off": True}])
+def test_long_hostile_text_does_not_hang(piece, options):
     """Quadratic work would take minutes here."""
     start = time.process_time()
-    svlta.parse_answer(piece * (40_000 // len(piece)), 60)
-    assert time.process_time() - start < 20
+    svlta.parse_answer(piece * (200_000 // len(piece)), 60, **options)
+    assert time.process_time() - start < 5
+
+
+def test_a_lone_surrogate_is_only_a_character():
+    assert svlta.parse_answer("\ud83d From 3 to 9 s.", 60, query="\ud83d").span == (3, 9)
+
+
+def test_a_cut_off_refusal_is_unreadable():
+    assert svlta.parse_answer("Sorry, I cannot see it. The", 60, cut_off=True).status == "unreadable"
+
+
+def test_a_query_is_text():
+    with pytest.raises(svlta.SVLTAError, match="query"):
+        svlta.parse_answer("From 3 to 9 s.", 60, query=["open"])
 
 
 @pytest.mark.parametrize("arguments", [(None, 10), ("", 0), ("", float("nan")), ("", 10, "hours"), ("", 10, "frames")])

@@ -4,125 +4,143 @@ Every repetition in these patterns is bounded, so the work is linear in the text
 """
 
 import re
-import unicodedata
-from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
+from typing import NamedTuple
 
 from evaluation.vidllm.wording import wording
 
-_SMALL = (
-    "zero one two three four five six seven eight nine ten "
-    "eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen"
-)
-_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
-_WORDS = {word: value for value, word in enumerate(_SMALL.split())} | {
-    word: 20 + 10 * index for index, word in enumerate(_TENS.split())
-}
-_UNDER_100 = (
-    rf"(?:(?:{_TENS.replace(' ', '|')})(?:[- ](?:{'|'.join(_SMALL.split()[1:10])}))?|{_SMALL.replace(' ', '|')})"
-)
-_SPELLED = re.compile(
-    rf"\b(?:(?:a|{_UNDER_100}) hundred(?:(?: and)? {_UNDER_100}\b)?|{_UNDER_100})\b(?: point {_UNDER_100}\b)?"
-)
+MAX_NUMBERS = 4_000  # a passage with more is a model stuck in a loop, and no answer
+MAX_OVERSHOOT = 3  # times the duration; further out, "00:12:50" may be minutes, seconds and hundredths
 
 _NUMBER = r"(?:\d{1,9}(?:\.\d{1,20})?|\.\d{1,20})"
-_SECONDS = r"(?:seconds?|secs?|s|秒钟?)(?![a-z])"
-_MINUTES = r"(?:minutes?|mins?|m|分钟?)(?![a-z])"
+_MS = r"(?:milliseconds?|msecs?|ms)(?![a-z])"
+_SECONDS = r"(?:seconds?|secs?|s)(?![a-z])"
+_MINUTES = r"(?:minutes?|mins?|mn|m)(?![a-z])"
 _HOURS = r"(?:hours?|hrs?|h)(?![a-z])"
-_AND = r",? ?(?:and )?"
+_AND = r"[,:]?[ ]?(?:and[ ])?"
+_UNDER_60 = r"[0-5]?\d(?:\.\d{1,6})?"
 _TIME = re.compile(
     rf"""
-    (?P<before>\b(?:frames?|images?|seconds?|minutes?)[ _-]?(?:index|number|no\.|\#)?[ ]?)?
-    (?:(?<![a-z\d_.])|(?<=[a-z]\.)|(?<=\.\.)|(?<=frame)|(?<=frame_))
+    (?=[\d.fism])
+    (?P<before>\b(?:frames?|images?|seconds?|sec|minutes?|min)[ _-]?(?:index|indices|numbers?|no\.|\#)?[ ]?)?
+    (?:(?<![a-z\d_.])|(?<=[a-z]\.)|(?<=\.\.)|(?<=frame)|(?<=frame_)|(?<=\bpt))
+    (?=\.?\d)
     (?:
-        (?P<clock>\d{{1,3}}(?::\d\d){{2}}(?:[.,:]\d{{1,6}})?|\d{{1,3}}:\d\d(?:\.\d{{1,6}}|,\d{{3}}(?![\d:]))?)
+        (?P<clock>\d{{1,3}}:\d\d(?::\d\d(?:[.,:]\d{{1,6}})?|[:,]\d{{3}}|\.\d{{1,6}})?)(?!\d)
         (?:[ ]?(?:{_SECONDS}|{_MINUTES}))?
       | (?P<hours>{_NUMBER})[ -]?{_HOURS}
         (?:{_AND}(?P<hour_minutes>{_NUMBER})[ -]?{_MINUTES})?(?:{_AND}(?P<hour_seconds>{_NUMBER})[ -]?{_SECONDS})?
-      | (?P<minutes>{_NUMBER})[ -]?(?:{_MINUTES}|'(?=\d))
-        (?:{_AND}(?P<rest>[0-5]?\d(?:\.\d{{1,6}})?)(?:[ -]?{_SECONDS}|"|''|(?=[ ]?(?:to\b|-[ ]?\d|[.,]?$))))?
+      | (?P<minutes>{_NUMBER})[ -]?(?:{_MINUTES}|'(?=[ ]?\d))
+        (?:{_AND}(?P<rest>{_UNDER_60})(?:[ -]?{_SECONDS}|"|'')|[ ]?(?P<bare_rest>{_UNDER_60})(?![\d:]|[ ]?m))?
       | (?P<number>{_NUMBER})(?:st|nd|rd|th)?
-        (?:[ -]?(?P<after>{_SECONDS}|(?:milliseconds?|msecs?|ms)\b|%|per[ ]?cent\b|(?<=[tdh][ ])frames?\b))?
-    )(?![a-z\d]|\.\d)
-    """.replace(_AND, _AND.replace(" ", "[ ]")),
+        (?:[ -]?(?P<after>{_SECONDS}|{_MS}|%|per[ ]?cent\b|(?<=[tdh][ ])frames?\b))?
+    )
+    (?:(?<=[sdc])(?:[ ]|[ ]and[ ])?(?P<ms>\d{{1,3}})[ ]?{_MS})?
+    (?![a-z\d]|\.\d)
+    """,
     re.VERBOSE,
 )
 _UNITS = {"mil": "ms", "ms": "ms", "min": "minutes", "%": "percent", "per": "percent", "fra": "frames", "ima": "frames"}
+_SECONDS_IN = {"ms": 0.001, "minutes": 60}
 
 _NAMED = wording("names_a_number")
 _COUNTED = wording("counts_things")
-_LIST_MARK = re.compile(r"(?m)^ ?\d{1,2}[.)](?= )")
-_DECIMAL_COMMAS = re.compile(
-    r"(?<![\d.,\[(:-])(\d{1,5}),(\d{1,2})(?=[ ]?(?:s\b|sec|(?:-|to|and) ?\d{1,5},\d))"
-    r"|(?<=[\s-])(\d{1,5}),(\d{1,2})(?= ?(?:s\b|sec))"
-)
-_THOUSANDS = re.compile(r"(?<![\d.,\[(:])(\d{1,3}),(\d{3})(?=(?:\.\d{1,6})? ?(?:ms|milli|s\b|sec|to\b|and\b|-))")
-_UNIT_IN_KEY = re.compile(r"(?:start|end|time)[_ (]{0,2}(ms|millis|frame|percent)[a-z_]{0,8}\)?[\"']? ?[:=] ?[\"']?$")
+_DECLARED_UNIT = wording("declares_the_unit")
+_MAY_DECLARE = re.compile("ms|min|mil|frame|percent|%")
 _MINUS = re.compile(r"(?:^|[\[(:=,] ?|\b(?:from|between|at|to) )-$")
 
 
-@dataclass(frozen=True, slots=True)
-class Mention:
+class Mention(NamedTuple):
     value: float
     unit: str | None
-    """seconds, ms, minutes, percent or frames; None for a bare number."""
+    """seconds, clock (seconds, written in several fields), ms, minutes, percent or frames; None for a bare number."""
     first: int
     last: int
 
 
-def plain(text: str) -> str:
-    """Lower case, with numbers in digits, one kind of dash, and no emphasis."""
-    text = unicodedata.normalize("NFKC", text).lower()
-    text = re.sub(r"\\(?:text|mathrm)\{|[*`$]|\\[ ,()\[\]]|(?<=[a-z\d])\\(?=_)|__", "", text).replace("\\n", "\n")
-    text = re.sub(r"[\u2010-\u2015\u2212]", "-", text).replace("\u2019", "'")
-    text = re.sub(r"[^\S\n]+", " ", text)
-    text = re.sub(r"(?:(?<=\bfrom)|(?<=\dto)|(?<=\dand))(?=\d)|(?<=\d)(?=(?:to|and)\d)", " ", text)
-    text = re.sub(r'"minutes": ?(\d{1,4}), ?"seconds": ?([\d.]{1,8})', r"\1 min \2 s", text)
-    text = re.sub(r"\b(approx|secs?|mins?)\.(?= (?:\d|to|and|-))|(?<=\d)(?=end)", r"\1 ", text)
-    text = _LIST_MARK.sub("", text)
-    text = re.sub(r"\b(?:a|one) minute and a half\b", "90 seconds", text).replace("half a minute", "30 seconds")
-    text = _SPELLED.sub(_in_digits, re.sub(r"\ba (?=minute\b)", "1 ", text))
-    text = _THOUSANDS.sub(r"\1\2", text)
-    return _DECIMAL_COMMAS.sub(lambda match: ".".join(filter(None, match.groups())), text)
+@dataclass(frozen=True)
+class Scale:
+    """How to turn a mention into seconds."""
+
+    duration: float
+    unit: str
+    n_frames: int | None
+
+    def seconds(self, mention: Mention) -> float | None:
+        match mention.unit or self.unit:
+            case "frames":
+                return mention.value * self.duration / self.n_frames if self.n_frames else None
+            case "percent":
+                return mention.value * self.duration / 100
+            case "clock" if mention.last - mention.first == len("00:12:50"):
+                return mention.value if mention.value <= MAX_OVERSHOOT * self.duration else None
+            case unit:
+                return mention.value * _SECONDS_IN.get(unit, 1)
 
 
-def _in_digits(match: re.Match[str]) -> str:
-    whole, _, fraction = match[0].partition(" point ")
-    value = 0
-    for word in re.split("[- ]", whole):
-        value = max(value, 1) * 100 if word == "hundred" else value + _WORDS.get(word, 0)
-    return f"{value}.{_WORDS.get(fraction, 0)}" if fraction else str(value)
-
-
-def mentions(text: str) -> Iterator[Mention]:
+def mentions(text: str) -> list[Mention]:
     """The times in a `plain` text."""
-    for match in _TIME.finditer(text):
-        before = text[max(match.start() - 24, 0) : match.start()]
-        value, unit = _value(match)
-        if _COUNTED.match(text, match.end()) or (unit in (None, "percent") and _NAMED.search(before)):
-            continue
-        if not unit and (key := _UNIT_IN_KEY.search(before)):
-            unit = _UNITS[key[1][:3]]
-        if _MINUS.search(before) and not match["before"]:
-            value = -value
-        yield Mention(value, unit, match.start(), match.end())
+    matches = list(islice(_TIME.finditer(text), MAX_NUMBERS + 1))
+    if len(matches) > MAX_NUMBERS:
+        return []
+    return [mention for match in matches if (mention := _mention(text, match))]
+
+
+def declared_unit(text: str) -> str | None:
+    """The unit that a key, a heading or a note gives to the text's bare numbers."""
+    declaration = _MAY_DECLARE.search(text) and _DECLARED_UNIT.search(text)
+    unit = declaration and _MAY_DECLARE.search(declaration[0])
+    return _unit(unit[0]) if unit else None
+
+
+def _mention(text: str, match: re.Match[str]) -> Mention | None:
+    if _COUNTED.match(text, match.end()):
+        return None
+    value, unit = _value(match)
+    before = text[max(match.start() - 24, 0) : match.start()]
+    if unit in (None, "percent") and _NAMED.search(before):
+        return None
+    if match["ms"]:
+        value += float(match["ms"]) / 1000
+    if before.endswith("-") and _MINUS.search(before) and not match["before"]:
+        value = -value
+    return Mention(value, unit, match.start(), match.end())
 
 
 def _value(match: re.Match[str]) -> tuple[float, str | None]:
+    if match["number"]:
+        return _number(match)
     if match["clock"]:
-        fields = match["clock"].replace(",", ".").split(":")
-        if len(fields) == 4:
-            fields[2:] = [".".join(fields[2:])]
-        return sum(float(field) * 60**power for power, field in enumerate(reversed(fields))), "seconds"
+        return _clock(match["clock"]), "clock"
     if match["hours"]:
-        return 3600 * float(match["hours"]) + 60 * float(match["hour_minutes"] or 0) + float(
-            match["hour_seconds"] or 0
-        ), "seconds"
-    if match["rest"]:
-        return 60 * float(match["minutes"]) + float(match["rest"]), "seconds"
-    if match["minutes"]:
-        return float(match["minutes"]), "minutes"
+        minutes = 60 * float(match["hours"]) + float(match["hour_minutes"] or 0)
+        return 60 * minutes + float(match["hour_seconds"] or 0), "seconds"
+    if rest := match["rest"] or match["bare_rest"]:
+        return 60 * float(match["minutes"]) + float(rest), "clock"
+    return float(match["minutes"]), "minutes"
+
+
+def _number(match: re.Match[str]) -> tuple[float, str | None]:
+    value = float(match["number"])
     word = match["after"] or match["before"]
-    return float(match["number"]), word and next(
-        (unit for start, unit in _UNITS.items() if word.startswith(start)), "seconds"
-    )
+    unit = _unit(word) if word else None
+    # "Frame 13.1" is no index: the frame is called by its time.
+    if unit == "frames" and not value.is_integer():
+        return value, "seconds"
+    # In "un minuto 12 segundos" the minutes are counted by a word that was not read.
+    if match["after"] and (match["before"] or "").startswith("min"):
+        return value, "unknown"
+    return value, unit
+
+
+def _clock(written: str) -> float:
+    fields = written.replace(",", ".").split(":")
+    ends_in_fraction = len(fields) == 4 or (len(fields[-1]) == 3 and fields[-1].isdigit())
+    if ends_in_fraction:
+        fields[-2:] = [".".join(fields[-2:])]
+    return sum(float(field) * 60**power for power, field in enumerate(reversed(fields)))
+
+
+def _unit(word: str) -> str:
+    return _UNITS.get(word[:3]) or _UNITS.get(word[:2], "seconds")

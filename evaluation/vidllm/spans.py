@@ -1,87 +1,46 @@
-"""Pairing the times in a text into the span that it asserts."""
+"""Pairing the times in a text into the spans that it mentions."""
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from itertools import pairwise
+from typing import NamedTuple
 
 from evaluation.vidllm import context
-from evaluation.vidllm.mentions import Mention, mentions
+from evaluation.vidllm.guard import is_understood
+from evaluation.vidllm.mentions import Mention, Scale
+from evaluation.vidllm.ranges import Stretch, stretches
 from evaluation.vidllm.wording import wording
 
-# Phrases that are times, rewritten as percents.
-_PHRASES = [
-    (wording("from_the_start"), r"\1 0%"),
-    (wording("to_the_end"), r"\1 100%"),
-    (wording("onwards"), "until 100%"),
-]
-_WHOLE = wording("whole_video")
-
-_FILLER = wording("filler")
-_RANGE = re.compile(r",?(?:-{1,3}>?|=>|~|→|⟶|\.{2,3}|to|upto|(?:up)?until|till?|through(?:to)?|thru|到|至|bis|à|a)")
-_BOTH = re.compile(r"\b(?:between|start(?:ing)?(?: time)? and (?:the )?end|start ?[,/|] ?end|respectively)")
-_TABLE = re.compile(r"start[^|\n]{0,24}\|[^|\n]{0,12}end")
 _CUES = re.compile("|".join(f"(?P<{cue}>{wording(cue).pattern})" for cue in ("start", "end", "length")))
-_FIRM = re.compile(r"(?<![a-z])end|finish|stop|until|till|conclu|complet|disappear|continu|done|over|wrap|later|lasts")
-_CUE_AFTER = re.compile(
-    r"(?: ?\(|,? (?:which |that )?(?:marks|marking|is|as) the )(start|end)\b| (?:later|long|after that)\b"
-)
-_EDGE = re.compile(r"\b(?:(first|opening|initial)|last|final|closing) $")
+_CUE_AFTER = wording("cue_after")
+_FIRM = wording("firmly_ends")
+_ONE_EDGE = wording("leads_to_one_edge")
+_BOTH_EDGES = wording("leads_to_both_edges")
+_GOES_ON = wording("goes_on_until")
+_SENTENCE_END = re.compile(r"[.!?]\s(?<!approx\. )")
+_RESTATES = re.compile(r" ?\((?:or |i\.e\.,? |= ?|~|about |around )?")
 
 
-@dataclass(frozen=True)
-class Scale:
-    """How to turn a mention into seconds."""
-
-    duration: float
-    unit: str
-    n_frames: int | None
-
-    def seconds(self, mention: Mention) -> float | None:
-        match mention.unit or self.unit:
-            case "frames":
-                return mention.value * self.duration / self.n_frames if self.n_frames else None
-            case "percent":
-                return mention.value * self.duration / 100
-            case unit:
-                return mention.value * {"ms": 0.001, "minutes": 60}.get(unit, 1)
+class Span(NamedTuple):
+    start: float
+    end: float
+    first: Mention
+    last: Mention
+    labelled: bool
+    """Whether words call its times a start and an end, rather than a dash joining them."""
 
 
-def best_span(text: str, scale: Scale) -> tuple[float, float] | None:
-    """The span that a `plain` text most plainly asserts, or the first of equals: in seconds, not yet clipped."""
-    for pattern, replacement in _PHRASES:
-        text = pattern.sub(replacement, text)
-    found = list(mentions(text))
-    # Frame numbers count only where the times themselves are not given.
-    timed = [mention for mention in found if mention.unit != "frames"]
-    attempts = [timed, found] if len(timed) < len(found) and any(mention.unit for mention in timed) else [found]
-    absence = context.ABSENT.search(text)
-    for chosen in attempts:
-        blanked = _blank(text, [mention for mention in found if mention.unit == "frames"] if chosen is timed else [])
-        ranked = [
-            (rank, span)
-            for span, first, last, labelled in _spans(blanked, chosen, scale)
-            if (rank := context.rank(blanked, first, last, labelled, bool(absence))) is not None
-        ]
-        if ranked:
-            return max(ranked, key=lambda candidate: (min(candidate[1]) < scale.duration, candidate[0]))[1]
-    for mention in found:
-        if (
-            mention.unit in ("seconds", "minutes")
-            and (edge := _EDGE.search(context.before(text, mention)))
-            and not context.denied(text, mention, mention)
-        ):
-            length = scale.seconds(mention) or 0
-            return (0, length) if edge[1] else (scale.duration - length, scale.duration)
-    whole = _WHOLE.search(text.strip())
-    return (
-        (0, scale.duration)
-        if whole and all(mention.unit == "percent" for mention in found) and not context.DENIED.search(text)
-        else None
-    )
+def spans(text: str, found: list[Mention], scale: Scale, asked: frozenset[str]) -> list[Span]:
+    """Each span in a `plain` text, in seconds and not yet clipped. `asked`: the query's words."""
+    repeats = _repeats(text, found)
+    text = blanked(text, repeats)
+    times = stretches(text, sorted(set(found) - set(repeats), key=lambda mention: mention.first))
+    understood = [time for time in times if is_understood(text, time.start, time.end, asked)]
+    return list(_Pairing(text, understood, scale).spans())
 
 
-def _blank(text: str, unwanted: list[Mention]) -> str:
+def blanked(text: str, unwanted: list[Mention]) -> str:
+    """The text with spaces in place of these times."""
     parts, position = [], 0
     for mention in unwanted:
         parts += [text[position : mention.first], " " * (mention.last - mention.first)]
@@ -89,89 +48,129 @@ def _blank(text: str, unwanted: list[Mention]) -> str:
     return "".join([*parts, text[position:]])
 
 
-def _spans(
-    text: str, found: list[Mention], scale: Scale
-) -> Iterator[tuple[tuple[float, float], Mention, Mention, bool]]:
-    """Each span with its first and last mention, and whether words label them as a start and an end."""
-    # "1:12 (72 s)" says one time twice.
-    repeats = [
+def _repeats(text: str, found: list[Mention]) -> list[Mention]:
+    """The times that only say the one before them again, as in "1:12 (72 s)"."""
+    return [
         second
         for first, second in pairwise(found)
-        if re.fullmatch(r" ?\((?:or |i\.e\.,? |= ?|~)?", text[first.last : min(second.first, first.last + 12)])
-        and text[second.last : second.last + 1] == ")"
+        if text.startswith(")", second.last) and _RESTATES.fullmatch(text, first.last, second.first)
     ]
-    text, found = _blank(text, repeats), sorted(set(found) - set(repeats), key=lambda mention: mention.first)
-    cued: dict[str, Mention] = {}
-    labelled, spent = False, None
-    for index, mention in enumerate(found):
-        previous = found[index - 1] if index else None
-        if previous and _joined(text, previous, mention, alone=len(found) == 2):
-            cued = {"start": previous, "end": mention}
-            labelled = False
-        elif index + 1 < len(found) and _joined(text, mention, found[index + 1], alone=len(found) == 2):
-            continue
-        elif (cue := _cue(text, mention, previous)) and not context.denied(text, mention, mention):
-            gap, labelled = context.before(text, mention, previous.last if previous else 0), True
-            firm = bool(_FIRM.search(gap + text[mention.last : mention.last + 24].split(".")[0] * (cue == "length")))
-            if cue != "start" and not cued and firm and previous and previous.unit and previous is not spent:
-                cued["start"] = previous
-            # A loose "to 180" or "for 2 minutes" means something only after a start.
-            if cue == "start" or cued or firm or gap.rstrip("\"' ").endswith((":", "=")):
-                cued[cue] = mention
-        # A length settles the end only if no end follows.
-        ends_next = "length" in cued and index + 1 < len(found) and _cue(text, found[index + 1], mention) == "end"
-        if not ends_next and (span := _span(cued, scale)):
-            ends = sorted(cued.values(), key=lambda mention: mention.first)
-            yield span, ends[0], ends[-1], labelled
-            cued, spent = {}, mention
 
 
-def _joined(text: str, first: Mention, second: Mention, alone: bool) -> bool:
-    """Whether two neighbouring times are the ends of a range."""
-    if second.first - first.last > 60:
-        return False
-    gap, before = text[first.last : second.first], context.before(text, first)
-    link = "".join(_FILLER.sub("", gap).split())
-    if _RANGE.fullmatch(link) and ("\n" not in gap or alone):
-        return True
-    if link in ("and", ",and", "-and", "&"):
-        return bool(_BOTH.search(before))
-    if link == "|":
-        return bool(_TABLE.search(before))
-    if link not in (",", ";", ""):
-        return False
-    opens = re.search(r"[\[(<{][\s\"']{0,24}$", before) and not re.search(r"[\])>}]", gap)
-    # Two numbers are a span, and a third may be its score. Four are a box.
-    bracketed = opens and not re.match(r"(?:, ?[\d.]{1,12}){2}", text[second.last : second.last + 40])
-    bare = alone and not re.search("[a-z]", re.sub(r"^[^:]{0,40}:|</?\w{1,24}>", "", before))
-    return bool(bracketed or bare or _BOTH.search(before))
+class _Pairing:
+    """Walks through the times, holding each start, end or length until its partner comes."""
 
+    def __init__(self, text: str, times: list[Stretch], scale: Scale) -> None:
+        self.text = text
+        self.times = times
+        self.scale = scale
+        self.held: dict[str, Mention] = {}
+        self.loose: Mention | None = None  # the last time, if nothing said what it is
 
-def _cue(text: str, mention: Mention, previous: Mention | None) -> str | None:
-    """Whether the words round a time make it a start, an end or a length."""
-    if after := re.match(_CUE_AFTER, text[mention.last : mention.last + 40]):
-        return after[1] or "length"
-    before = context.before(text, mention, previous.last if previous else 0)
-    # A label may stand on the line above its value.
-    cues = list(
-        _CUES.finditer(re.split(r"[.!?]\s(?<!approx\. )", before.rstrip("\n -") + " " * before.endswith(" "))[-1])
-    )
-    return cues[-1].lastgroup if cues else None
+    def spans(self) -> Iterator[Span]:
+        latest: Span | None = None
+        for index, time in enumerate(self.times):
+            if latest and not time.is_range and _GOES_ON.fullmatch(self.text, latest.last.last, time.start.first):
+                latest = _between(latest.first, time.end, self.scale, labelled=True)
+            elif span := self._read(index):
+                yield from [latest] if latest else []
+                latest = span
+        yield from [latest] if latest else []
 
-
-def _span(cued: dict[str, Mention], scale: Scale) -> tuple[float, float] | None:
-    if len(cued) < 2:
-        return None
-    if "length" in cued and len(cued) == 2:
-        length, edge = scale.seconds(cued["length"]), scale.seconds(cued.get("start") or cued["end"])
-        if length is None or edge is None or "start" not in cued:
+    def _read(self, index: int) -> Span | None:
+        """The span that this time completes, if any."""
+        time = self.times[index]
+        if time.is_range and not self._is_fuzzy_edge(index):
+            self.held, self.loose = {}, None
+            return _between(time.start, time.end, self.scale, labelled=False)
+        if time.is_range and not time.is_narrow:
             return None
-        return edge, edge + length
-    start, end = cued["start"], cued["end"]
-    # "1.5 to 2 minutes" and "frames 4-10" name their unit once. "45 to 2 minutes" and "45 to the end" do not.
-    if start.unit is None and start.value <= end.value and (end.unit, end.value) != ("percent", 100):
-        start = replace(start, unit=end.unit)
-    if end.unit is None and (start.unit, start.value) != ("percent", 0):
-        end = replace(end, unit=start.unit)
-    first, last = scale.seconds(start), scale.seconds(end)
-    return None if first is None or last is None else (first, last)
+        self._hold(index)
+        if len(self.held) < 2 or self._awaits_an_end(index):
+            return None
+        span = _from_cues(self.held, self.scale)
+        if span:
+            self.held = {}
+        return span
+
+    def _is_fuzzy_edge(self, index: int) -> bool:
+        """Whether a range is one uncertain time, as in "it starts at 12-13 s", rather than a span."""
+        if len(self.times) == 1 and not self.times[0].is_narrow:
+            return False
+        lead = self._lead(index)[-60:]
+        if _BOTH_EDGES.search(lead):
+            return False
+        cue = self._cue(index)
+        if cue == "start":
+            return bool(_ONE_EDGE.search(lead)) or self._cue(index + 1) in ("end", "length")
+        return bool(cue) and ("start" in self.held or bool(_ONE_EDGE.search(lead)))
+
+    def _awaits_an_end(self, index: int) -> bool:
+        """A length settles the end only if no end follows."""
+        return "length" in self.held and "end" not in self.held and self._cue(index + 1) == "end"
+
+    def _hold(self, index: int) -> None:
+        time, cue = self.times[index].middle(), self._cue(index)
+        loose, self.loose = self.loose, None
+        if not cue or context.denied(self.text, time, time):
+            self.loose = time if time.unit else None
+            return
+        lead = self._lead(index)
+        is_firm = bool(_FIRM.search(lead) or (cue == "length" and _CUE_AFTER.match(self.text, time.last)))
+        if cue != "start" and is_firm and loose and not self.held:
+            self.held["start"] = loose
+        # A loose "to 180" or "for 2 minutes" means something only after a start.
+        is_field = lead.rstrip("\"' ").endswith((":", "="))
+        if cue == "start" or self.held or is_firm or is_field:
+            self.held[cue] = time
+
+    def _lead(self, index: int) -> str:
+        limit = self.times[index - 1].end.last if index else 0
+        return context.before(self.text, self.times[index].start, limit)
+
+    def _cue(self, index: int) -> str | None:
+        """Whether the words round a time make it a start, an end or a length."""
+        if index == len(self.times):
+            return None
+        if after := _CUE_AFTER.match(self.text, self.times[index].end.last):
+            return next((cue for cue in ("start", "end") if cue in after[0]), "length")
+        lead = self._lead(index)
+        # A label may stand on the line above its value.
+        label = lead.rstrip("\n -") + " " * lead.endswith(" ")
+        cues = list(_CUES.finditer(_SENTENCE_END.split(label)[-1]))
+        return cues[-1].lastgroup if cues else None
+
+
+def _from_cues(held: dict[str, Mention], scale: Scale) -> Span | None:
+    if "start" not in held:
+        return None
+    if "end" in held:
+        return _between(held["start"], held["end"], scale, labelled=True)
+    start, length = scale.seconds(held["start"]), scale.seconds(held["length"])
+    if start is None or length is None:
+        return None
+    first, last = sorted(held.values(), key=lambda mention: mention.first)
+    return Span(start, start + length, first, last, labelled=True)
+
+
+def _between(start: Mention, end: Mention, scale: Scale, labelled: bool) -> Span | None:
+    start, end = _sharing_a_unit(start, end)
+    opens, closes = scale.seconds(start), scale.seconds(end)
+    if opens is None or closes is None:
+        return None
+    # "1 min 12 to 30 s" runs backwards only because it leaves the minute unsaid.
+    if opens > closes and start.unit != end.unit:
+        return None
+    first, last = (start, end) if start.first < end.first else (end, start)
+    return Span(min(opens, closes), max(opens, closes), first, last, labelled)
+
+
+def _sharing_a_unit(start: Mention, end: Mention) -> tuple[Mention, Mention]:
+    """A unit is named once in "1.5 to 2 minutes" and "frames 4-10", but not in "45 to 2 minutes" or "45 to the end"."""
+    is_videos_end = (end.unit, end.value) == ("percent", 100)
+    is_videos_start = (start.unit, start.value) == ("percent", 0)
+    if start.unit is None and end.unit and not is_videos_end and (start.value <= end.value or end.unit == "seconds"):
+        return start._replace(unit=end.unit), end
+    if end.unit is None and start.unit and not is_videos_start:
+        return start, end._replace(unit="seconds" if start.unit == "clock" else start.unit)
+    return start, end
