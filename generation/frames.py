@@ -32,18 +32,36 @@ if hasattr(os, "register_at_fork"):
 def frames(row: Mapping[str, Any], times: Iterable[float], size: tuple[int, int] | None = None) -> np.ndarray:
     """The frames shown at `times`, in seconds, as uint8 [len(times), height, width, 3]. `size` is (width, height)."""
     size = None if size is None else checked_size(size)
-    if isinstance(row, Mapping) and row.get("video"):
-        from generation.video import decode
+    try:
+        if isinstance(row, Mapping) and row.get("video"):
+            return _decoded(row, times, size)
+        return _drawn(row, times, size)
+    except MemoryError:
+        raise SVLTAError("There is not enough memory for these frames. Lower their number or their size.") from None
 
-        return decode(row["video"], _checked_times(times, row["duration"], size), size)
+
+def _decoded(row: Mapping[str, Any], times: Iterable[float], size: tuple[int, int] | None) -> np.ndarray:
+    from generation.decoding import decode
+
+    seconds = _checked_times(times, row["duration"], size)
+    return decode(row["video"], row["duration"], seconds, size, _blank)
+
+
+def _drawn(row: Mapping[str, Any], times: Iterable[float], size: tuple[int, int] | None) -> np.ndarray:
     recipe = recipe_of(row)
     width, height = size or SIZE
     # The tiny allowance keeps a time such as 0.1 × 3 × 10 from falling a hair short of its frame.
     indices = np.minimum(_checked_times(times, recipe.frames / FPS, size) * FPS + 1e-6, recipe.frames - 1).astype(int)
-    result = np.empty((len(indices), height, width, 3), dtype=np.uint8)
+    result = _blank(len(indices), (width, height))
     for slot, picture in zip(result, draw(recipe, indices.tolist(), (width, height)), strict=True):
         slot[:] = picture
     return result
+
+
+def _blank(count: int, size: tuple[int, int]) -> np.ndarray:
+    _check_count(count, size)
+    width, height = size
+    return np.empty((count, height, width, 3), dtype=np.uint8)
 
 
 def even_times(duration: float, count: int) -> list[float]:
@@ -91,19 +109,27 @@ def checked_size(size: Any) -> tuple[int, int]:
 
 
 def _checked_times(times: Iterable[float], duration: float, size: tuple[int, int] | None) -> np.ndarray:
-    width, height = size or SIZE
-    most = MOST_BYTES // (3 * width * height)
     try:
         if isinstance(times, str | bytes):
             raise TypeError
-        seconds = np.fromiter(islice(times, most + 1), dtype=float)
+        seconds = np.fromiter(islice(times, _most_frames(size or SIZE) + 1), dtype=float)
     except (TypeError, ValueError):
         raise SVLTAError("`times` must be a list of seconds, such as [0, 1.5, 3].") from None
-    if len(seconds) > most:
-        raise SVLTAError(
-            f"One call returns at most {MOST_BYTES // 2**30} GB: {most:,} frames of {width}×{height}. Ask in parts."
-        )
+    _check_count(len(seconds), size or SIZE)
     outside = seconds[~((seconds >= 0) & (seconds <= duration + 1e-4))]
     if len(outside):
         raise SVLTAError(f"The time {outside[0]:g} s is outside the video, which runs from 0 to {duration:g} s.")
     return seconds
+
+
+def _most_frames(size: tuple[int, int]) -> int:
+    width, height = size
+    return MOST_BYTES // (3 * width * height)
+
+
+def _check_count(count: int, size: tuple[int, int]) -> None:
+    most = _most_frames(size)
+    if count > most:
+        raise SVLTAError(
+            f"One call returns at most {MOST_BYTES // 2**30} GB: {most:,} frames of {size[0]}×{size[1]}. Ask in parts."
+        )

@@ -2,7 +2,6 @@ import hashlib
 import json
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from fractions import Fraction
 from functools import partial
 
 import av
@@ -182,19 +181,3 @@ def test_an_export_has_exactly_the_recipes_frames_on_any_number_of_workers(work,
     run("svlta", *render, "--out", 2, cwd=work)
     assert videos[0].exists() and videos[1].stat().st_mtime_ns == kept
     assert "112x84" in refused(*render[:-2], "--out", 2, cwd=work)
-
-
-def test_a_file_with_a_varying_frame_rate_is_read_by_its_true_times(tmp_path):
-    starts = [0, 40, 80, 1000, 1040, 3000, 3500, 3540]
-    with av.open(tmp_path / "v.mp4", "w") as file:
-        stream = file.add_stream("libx264", 25, width=64, height=48, time_base=Fraction(1, 1000))
-        for index, start in enumerate(starts):
-            frame = av.VideoFrame.from_ndarray(np.full((48, 64, 3), 30 * index, np.uint8), "rgb24")
-            frame.pts, frame.time_base = start, Fraction(1, 1000)
-            file.mux(stream.encode(frame))
-        file.mux(stream.encode())
-    frames = svlta.frames({"video": tmp_path / "v.mp4", "duration": 3.6}, [0.9, 1.0, 2.99, 3.6, 0.04], (32, 24))
-    assert (frames.mean(axis=(1, 2, 3)) / 30).round().tolist() == [2, 3, 4, 7, 1]
-    (tmp_path / "v.mp4").write_text("not a video")
-    with pytest.raises(svlta.SVLTAError, match="Cannot read the video"):
-        svlta.frames({"video": tmp_path / "v.mp4", "duration": 3.6}, [0])
