@@ -21,8 +21,8 @@ _TWICE = wording("happens_twice")
 
 def choose(text: str, spans: list[Span], asked: Event | None, only_if_plain: bool) -> Span | None:
     """The span given as the answer. `only_if_plain`: being the text's only span is not enough."""
-    if not spans or (len(spans) == 1 and not asked and not only_if_plain):
-        return spans[0] if spans else None
+    if len(spans) == 1 and not only_if_plain and not asked:
+        return spans[0]
     told = _continuations_joined(text, entries(text, spans))
     if asked:
         told = _without_other_events(text, told, asked)
@@ -58,7 +58,16 @@ def _stands_alone(entry: Entry, spans: list[Span], asked: Event | None) -> bool:
 
 
 def _without_other_events(text: str, told: list[Entry], asked: Event) -> list[Entry]:
-    return [entry for entry in told if _fit(entry, asked) or not _is_another_event(text, entry, asked)]
+    kept = [entry for entry in told if _fit(entry, asked) or not _is_another_event(text, entry, asked)]
+    return [entry for entry in kept if not _starts_with_another_event(text, entry, asked)]
+
+
+def _starts_with_another_event(text: str, entry: Entry, asked: Event) -> bool:
+    """As in "he starts walking at 2 s. He finishes grabbing it at 18 s"."""
+    span = entry.span
+    if not span.labelled or ". " not in text[span.first.last : span.last.first] or _is_named(entry):
+        return False
+    return is_another_event(event(entry.lead), asked)
 
 
 def _is_another_event(text: str, entry: Entry, asked: Event) -> bool:
@@ -76,8 +85,10 @@ def _merit(text: str, entry: Entry, told: list[Entry], asked: Event | None) -> t
     """What speaks for a span, weightiest first."""
     fits = _fit(entry, asked)
     is_aside = bool(_AN_ASIDE.search(entry.words))
-    is_offered = _is_offered(entry) and not is_aside
-    may_conclude = is_offered or fits or (not asked and not is_aside and _restates(entry, told))
+    is_about_another = bool(asked and is_another_event(entry.told, asked))
+    is_bare_item = entry.told.is_empty and entry.lead.strip() == "-"
+    is_offered = _is_offered(entry) and not (is_aside or is_about_another or is_bare_item)
+    may_conclude = is_offered or ((fits or not asked) and not is_aside and _restates(entry, told))
     concludes = bool(may_conclude and _CONCLUDES.search(context.sentence_before(text, entry.span.first)))
     happens = not entry.told.actions and bool(context.THE_EVENT.search(entry.lead))
     return concludes, is_offered and _is_named(entry), is_offered, bool(fits), not is_aside, fits, happens
@@ -101,8 +112,8 @@ def _continuations_joined(text: str, told: list[Entry]) -> list[Entry]:
 def _continues(text: str, earlier: Entry, later: Entry) -> bool:
     if not _adjoin(earlier.span, later.span) or not later.told.actions <= earlier.told.actions:
         return False
-    if later.told.is_empty and _between(text, earlier, later).strip(" ,") in ("and", "and from"):
-        return True
+    if _between(text, earlier, later).removesuffix("from ").strip(" ,") in ("and", "then", "and then"):
+        return not later.told.actions or later.told == earlier.told
     return bool(_CONTINUES.search(later.words)) and later.told.things <= earlier.told.things
 
 

@@ -13,12 +13,13 @@ MIN_OVERLAP = 0.6  # the share of the query's words that a description must hold
 ROOM_WEIGHT = 0.25  # a room says little, since most of a video passes in the same one
 
 _WORD = re.compile(r"[^\W\d_]+")
-_ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|(?<!s)s|e)$|(?<=\w\w)(?:ies|ied|y)$")
+_ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|(?<!s)s|e)$|(?<=\w[^aeo])(?:ies|ied|y)$")
 _DOUBLED = re.compile(r"(.)\1$")
+_IDLE = wording("describes_nothing")
+_RUN_TOGETHER = re.compile(r"(wine|water|kitchen|bathroom)(?=glass|cabinet)")
 _NOT_HAPPENING = wording("not_happening_now")
 _EMPTY = words("says_no_event")
 _PRONOUNS = words("stands_for_a_thing")
-_VAGUE = words("might_be_anything")
 _PARTICLES = words("particles")
 _ENDS_A_PHRASE = words("ends_a_verb_phrase")
 
@@ -36,8 +37,10 @@ _ACTIONS = _by_stems("actions")
 _FURNITURE = _by_stems("furniture")
 _PORTABLE = _by_stems("portable")
 _ROOMS = _by_stems("rooms")
+_VAGUE = frozenset(map(_stem, words("might_be_anything")))
 _NOUNS = _FURNITURE | _PORTABLE | _ROOMS
 _OPPOSITES = {frozenset(pair.split("/")) for pair in words("opposites")}
+_AKIN = {frozenset(pair.split("/")) for pair in words("akin")}
 _KINDS = frozenset(_FURNITURE.values()), frozenset(_PORTABLE.values())
 _ROOM_NAMES = frozenset(_ROOMS.values())
 
@@ -70,7 +73,9 @@ def is_known(word: str) -> bool:
 
 
 def event(description: str) -> Event:
-    written = _WORD.findall(_NOT_HAPPENING.sub(" ", description[:MAX_CHARACTERS]))
+    written = _telling_words(description[:MAX_CHARACTERS])
+    if _EMPTY.issuperset(written):
+        return Event(frozenset(), frozenset(), frozenset(), frozenset(written))
     stems = [_stem(word) for word in written]
     actions, nouns = set(), set()
     is_second_half = False
@@ -85,6 +90,21 @@ def event(description: str) -> Event:
         elif word not in _EMPTY and len(word) > 1:
             nouns.add(_NOUNS.get((stems[index],), stems[index]))
     return Event(frozenset(actions), frozenset(nouns - _ROOM_NAMES), _ROOM_NAMES & nouns, frozenset(written))
+
+
+def _telling_words(description: str) -> list[str]:
+    """The words of a description, less those about anything but what happens during its span."""
+    written = _WORD.findall(description)
+    if _EMPTY.issuperset(written):
+        return written
+    description = _IDLE.sub(" ", description)
+    # A word stays in place of what is struck out, since a span with no description at all passes for the answer.
+    description = _NOT_HAPPENING.sub(" background ", description)
+    return _WORD.findall(_RUN_TOGETHER.sub(_with_a_space, description))
+
+
+def _with_a_space(match: re.Match[str]) -> str:
+    return match[0] + " "
 
 
 @lru_cache(maxsize=256)
@@ -124,7 +144,7 @@ def _is_same_event(told: Event, asked: Event) -> bool:
         return False
     if told.actions & asked.actions:
         if asked.things:
-            leaves_it_unnamed = not (told.things or told.rooms) or not told.words.isdisjoint(_VAGUE)
+            leaves_it_unnamed = not (told.things or told.rooms) or not told.things.isdisjoint(_VAGUE)
             return bool(told.things & asked.things) or leaves_it_unnamed
         # In "runs to the kitchen" the room is the point. In "stands up in the kitchen" it is not.
         return bool(told.rooms & asked.rooms) or not told.rooms or not asked.rooms
@@ -140,8 +160,12 @@ def is_another_event(told: Event, asked: Event) -> bool:
         return bool(told.actions)
     if not told.actions or not asked.actions or told.actions & asked.actions:
         return False
-    is_opposite = any(frozenset((one, other)) in _OPPOSITES for one in told.actions for other in asked.actions)
-    return is_opposite or not told.things & asked.things
+    pairs = {frozenset((one, other)) for one in told.actions for other in asked.actions}
+    if pairs & _OPPOSITES:
+        return True
+    # An unfamiliar query may be put in words that look like another event: "walks along a rope" for slacklining.
+    is_familiar = bool(asked.rooms) or any(kind & asked.things for kind in _KINDS)
+    return is_familiar and not (told.things & asked.things or pairs & _AKIN)
 
 
 def _has_another_thing(told: Event, asked: Event) -> bool:

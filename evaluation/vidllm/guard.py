@@ -14,9 +14,11 @@ _SHIFTED = wording("shifts_a_time")
 _LETTERS = r"[^\s!-@\[-`{-~]"
 _WORD = re.compile(rf"{_LETTERS}+")
 _WORD_AFTER = re.compile(rf"[\])]? ?[(-]?({_LETTERS}{{1,30}})")
-_MARK_AFTER = re.compile(r"[#&@^_+]\S|[:;/',]\d| \d{1,3}(?![\d.:]| ?[-a-z])| ?\+ ?\d")
-_MARK_BEFORE = re.compile(r"(?:\d[^\s\w|)\]>(\[<]|\d ?[+:] |(?<![\w.:])\d{1,3} |[#^])$")
-_NUMBER_AND_WORD_BEFORE = re.compile(rf"(?<![\w.:])\d{{1,3}} ?({_LETTERS}{{1,16}})\.? ?(?:and |{_LETTERS}{{1,3}} )?$")
+_MARK_AFTER = re.compile(r"[#&@^_+]\S|[:;/',]\d| \d{1,3}(?![\d.:]| ?[-a-z])| ?\+ ?\d|: \d\d(?![\d.]| ?[a-z])")
+_MARK_BEFORE = re.compile(r"(?:\d[^\s\w|)\]>(\[<]|\d ?\+ |(?<![\w.:])\d{1,3} |[#^])$")
+_NUMBER_AND_WORD_BEFORE = re.compile(
+    rf"(?<![\w.:])\d{{1,3}} ?({_LETTERS}{{1,16}})\.? ?(?:(?!at|in|to){_LETTERS}{{1,3}} )?$"
+)
 
 
 def is_understood(text: str, start: Mention, end: Mention, asked: frozenset[str]) -> bool:
@@ -40,7 +42,7 @@ def _is_part_of_a_longer_number(text: str, before: str, end: Mention) -> bool:
     if not any(map(str.isdigit, before)):
         return False
     larger_unit = _NUMBER_AND_WORD_BEFORE.search(before)
-    return bool(_MARK_BEFORE.search(before) or (larger_unit and larger_unit[1] not in _BESIDE_A_TIME))
+    return bool(_MARK_BEFORE.search(before) or (larger_unit and not _is_known(larger_unit[1], frozenset())))
 
 
 def _known_word_follows(text: str, end: Mention, asked: frozenset[str]) -> bool:
@@ -53,5 +55,12 @@ def _known_words_lead(before: str, asked: frozenset[str]) -> bool:
     leading = _WORD.findall(before.rpartition(". ")[2])
     if not leading:
         return True
+    touches = before[-2:-1].isalpha() and before.endswith(" ")
+    if touches and not _is_known(leading[-1], asked):
+        return False
     in_english = not _ENGLISH.isdisjoint(leading) and "".join(leading[-2:]).isascii()
-    return in_english or all(word in _BESIDE_A_TIME or word in asked or is_known(word) for word in leading[-2:])
+    return in_english or all(_is_known(word, asked) for word in leading[-2:])
+
+
+def _is_known(word: str, asked: frozenset[str]) -> bool:
+    return word in _BESIDE_A_TIME or word in asked or is_known(word)

@@ -43,6 +43,10 @@ _REWRITES = [
         ('"minutes"', r'"minutes": ?(\d{1,4}), ?"seconds": ?([\d.]{1,8})', r"\1 min \2 s"),
         (". ", r"(approx|secs?|mins?)\.(?= (?:\d|to|and|-))", r"\1"),
         ("", r"(?m)^ ?\d{1,2}[.)](?= )", ""),  # the numbers of a list
+        ("", r" [ey] (?=\d|half)", " and "),  # too short to translate anywhere else
+        ("minute", r"minutes? (\d{1,3}),? (?:and )?seconds? (\d{1,2})", r"\1 min \2 s"),
+        ("ms", r"(?<![\d.])(\d{1,3})\.(\d{3})(?= ?(?:(?:-|to) ?[\d.]{1,9} ?)?ms)", r"\1\2"),
+        (",", r'((?:start|end)[a-z_ "]{0,8}: ?\d{1,5}),(\d{1,2})(?!\d)', r"\1.\2"),
         ("half", r"half a minute", "30 seconds"),
         ("minute", r"\ba (?=minute\b)", "1 "),
         ("half", r"(\d) and (?:a )?half\b", r"\1.5"),

@@ -16,6 +16,7 @@ _TAG_OPENS = re.compile(r"<(?:(?:final_)?answer|conclusion)>|<\|begin_of_(?:box|
 _TAG_CLOSES = re.compile(r"</(?:(?:final_)?answer|conclusion)>|<\|end_of_(?:box|solution)\|>|\}(?=\.?\s*$)")
 _GIVES_THE_ANSWER = wording("gives_the_answer")
 _CORRECTS = wording("corrects")
+_NARRATES_ON = wording("narrates_on")
 _DRAFTS = wording("drafts")
 # A full stop that ends the text after a digit may be the point of "12.5".
 _FINISHED = re.compile(r"[.!?](?=\s)|(?<=[^\d.])[.!?]$|(?<=[^\n:])\n|</\w{1,24}>")
@@ -98,8 +99,7 @@ def _after_reasoning(text: str) -> Iterator[Passage]:
     end = max((match.end() for match in _FINISHED.finditer(text)), default=0)
     finished, unfinished = text[:end], text[end:]
     if not _CORRECTS.search(text, max(end - 2, 0)):
-        # Another time on its way makes the finished part the start of a timeline.
-        more_was_coming = any(map(str.isdigit, unfinished)) or unfinished.rstrip().endswith("from")
+        more_was_coming = bool(_NARRATES_ON.search(unfinished))
         yield from (Passage(passage.text, more_was_coming) for passage in passages(finished))
 
 

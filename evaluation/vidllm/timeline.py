@@ -1,15 +1,19 @@
 """Finding the words that describe each span of a narrated timeline: prose, bullets, a table or JSON."""
 
 import re
+from dataclasses import replace
 from typing import NamedTuple
 
 from evaluation.vidllm.events import Event, event
 from evaluation.vidllm.spans import Span
+from evaluation.vidllm.wording import wording
 
 MAX_REACH = 400  # characters either side of a span that may describe it
 
 _NEXT_OBJECT = re.compile(r"\},?\s{0,40}(?:\"[^\"]{0,60}\": ?)?\{")
 _SENTENCE_END = re.compile(r"[.!?]\s|\n|;")
+_ONE_MORE = wording("adds_one_more")
+_ONE_MORE_THING = wording("adds_one_more_thing")
 _CLAUSE_END = re.compile(r",|\b(?:and|then|before|after|while|but|followed by)\b")
 
 
@@ -48,16 +52,34 @@ def _objects(text: str, spans: list[Span], gaps: list[str]) -> list[Entry]:
 
 def _sentences(text: str, spans: list[Span], gaps: list[str]) -> list[Entry]:
     """Each span is described by its sentence or line, or by its clause if it shares the sentence."""
-    found = []
+    found: list[Entry] = []
     lead = _SENTENCE_END.split(gaps[0][-MAX_REACH:])[-1]
     for index, (span, gap) in enumerate(zip(spans, gaps[1:], strict=True)):
         tail, *later = _SENTENCE_END.split(gap)
         next_lead = later[-1] if later else ""
         if not later and index + 1 < len(spans):
             tail, next_lead = _split_clauses(gap, words_come_first=_describes_what_follows(lead))
-        found.append(_entry(text, span, lead, tail))
+        entry = _entry(text, span, lead, tail)
+        if later and len(spans) > 1 and not entry.told.is_empty and event(lead).is_empty:
+            entry = _entry(text, span, lead, _rest_of_item(gap, is_last=index + 1 == len(spans)))
+        found.append(_completed(entry, found[-1].told, gaps[index]) if found else entry)
         lead = next_lead
     return found
+
+
+def _completed(entry: Entry, earlier: Event, gap: str) -> Entry:
+    """Supply what a sentence says only once: "he walks at 0-5 s and 9-12 s", "he takes a cup (3-5 s), then a fork"."""
+    if entry.told.is_empty and _ONE_MORE.fullmatch(gap):
+        return entry._replace(told=earlier)
+    if not entry.told.actions and _ONE_MORE_THING.fullmatch(gap):
+        return entry._replace(told=replace(entry.told, actions=earlier.actions))
+    return entry
+
+
+def _rest_of_item(gap: str, is_last: bool) -> str:
+    """An item that opens with its times runs on to the end of its line, or to the sentence of the next span."""
+    line, newline, _ = gap.partition("\n")
+    return line if newline or is_last else ". ".join(_SENTENCE_END.split(line)[:-1])
 
 
 def _describes_what_follows(lead: str) -> bool:
