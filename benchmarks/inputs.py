@@ -11,6 +11,7 @@ import pyarrow as pa
 from common import run_svlta
 
 from generation.corpus import Corpus
+from generation.outputs import Output
 from generation.vocabulary import OBJECTS
 
 _VERBS = ("opens", "holds", "washes", "takes", "throws", "watches", "fixes", "moves", "drops", "carries")
@@ -83,7 +84,10 @@ class Inputs:
         from evaluation.grounding.store import Entry, Store, StoreRecord, one_row_a_video
 
         if not (folder := Path(f"features{scale:g}")).exists():
-            store, rng = Store.for_writing(folder, StoreRecord(encoding=_encoding(), look=1)), np.random.default_rng(0)
+            store, rng = (
+                Store.for_writing(Output(folder, "features"), StoreRecord(encoding=_encoding(), look=1)),
+                np.random.default_rng(0),
+            )
             rows = pa.concat_tables(Corpus.open(self.corpus(scale)).configs()["default"].values())
             for video in one_row_a_video(rows):
                 store.append(Entry.of(video), rng.random((_encoding().clips, _encoding().width)))
@@ -94,4 +98,4 @@ class Inputs:
 def _encoding():
     from evaluation.grounding.features import choose_encoding
 
-    return choose_encoding(Path("none"), None, None, None, None).model_copy(update={"width": 512})
+    return choose_encoding(Output(Path("none"), "features"), None, None, None, None).model_copy(update={"width": 512})

@@ -27,6 +27,7 @@ def generate(
     lean: Annotated[float | None, _lever("The lean towards short moments, from 0 to 1.")] = None,
     filter: Annotated[str, _lever("icgf, adversarial, random or none.")] = "icgf",
     filter_rate: Annotated[float | None, _lever("The most of each action's rows to drop.")] = None,
+    overwrite: console.Overwrite = False,
 ) -> None:
     """Plan the corpus, and write it as a folder that `load_dataset` reads.
 
@@ -35,7 +36,7 @@ def generate(
     given = {
         name: value
         for name, value in locals().items()
-        if name not in ("out", "graphs", "address") and value is not None
+        if name not in ("out", "graphs", "address", "overwrite") and value is not None
     }
 
     import pyarrow as pa
@@ -43,28 +44,22 @@ def generate(
     from dataset_card.card import card
     from generation import pipeline
     from generation.balance.tjsd import tjsd
-    from generation.corpus import Corpus
-    from generation.rows import Configs
     from generation.settings import Settings
-    from generation.writer import write_corpus
+    from generation.writer import corpus_output, write_corpus
 
     settings, homes = Settings.checked(**given), None
-    if simulator == "virtualhome":
-        from generation.virtualhome.facts import home_of
-        from generation.virtualhome.sources import read_scenes
-
-        homes = [home_of(scene, number) for number, scene in enumerate(read_scenes(graphs, address))]
-    elif graphs or address:
+    if simulator != "virtualhome" and (graphs or address):
         raise SVLTAError("--graphs and --address need --simulator virtualhome.")
+    with corpus_output(out, overwrite) as output:
+        if simulator == "virtualhome":
+            from generation.virtualhome.facts import home_of
+            from generation.virtualhome.sources import read_scenes
 
-    def make() -> Configs:
+            homes = [home_of(scene, number) for number, scene in enumerate(read_scenes(graphs, address))]
         with console.progress("Planning videos", pipeline.videos_to_plan(settings)) as advance:
-            return pipeline.generate(settings, advance, homes)
-
-    manifest = write_corpus(out, settings.model_dump(), make, card)
-    reached = tjsd(
-        pa.concat_tables(Corpus(out, manifest).planned("default", split) for split in manifest.rows["default"])
-    )
+            configs = pipeline.generate(settings, advance, homes)
+        manifest = write_corpus(output, settings.model_dump(), configs, card)
+    reached = tjsd(pa.concat_tables(configs["default"].values()))
     for config, splits in manifest.rows.items():
         console.out.print(
             f"{config:16} " + ", ".join(f"{count:,} {split}" for split, count in splits.items()) + " rows"
@@ -83,6 +78,7 @@ def show(
     ids: Annotated[list[str] | None, typer.Argument(help="Video or row ids. By default, four test videos.")] = None,
     out: Annotated[Path, typer.Option(help="The folder for the page and its videos.")] = Path("show"),
     data: console.Data = "svlta",
+    overwrite: console.Overwrite = False,
 ) -> None:
     """Write a page of videos, each with a timeline of its steps.
 
@@ -91,7 +87,7 @@ def show(
     from dataset_card.viewer import write_viewer
     from generation.corpus import Corpus
 
-    console.out.print(f"Open {write_viewer(Corpus.open(data), ids or [], out)} in a browser.")
+    console.out.print(f"Open {write_viewer(Corpus.open(data), ids or [], out, overwrite)} in a browser.")
 
 
 def render(
@@ -108,6 +104,7 @@ def render(
     ] = None,
     timeout: Annotated[float, _filming("Seconds to wait for one step.", min=1, max=86_400)] = 520,
     data: console.Data = "svlta",
+    overwrite: console.Overwrite = False,
 ) -> None:
     """Write a split's videos as H.264 MP4 files: drawn, or filmed by VirtualHome. Run it again to resume.
 
@@ -124,12 +121,12 @@ def render(
         if address or recordings:
             raise SVLTAError("--address and --recordings need a corpus from `svlta generate --simulator virtualhome`.")
         corpus.mention_look()
-        export.render(videos, out, sides, Cores(workers) if ray is None else Cluster(ray))
+        export.render(videos, out, sides, Cores(workers) if ray is None else Cluster(ray), overwrite=overwrite)
         console.out.print(f"{len(videos):,} videos are in {out}")
     elif address and ray is None and not workers:
         from dataset_card.filmed import film
 
-        film(corpus, videos, out, sides, address, recordings, timeout)
+        film(corpus, videos, out, sides, address, recordings, timeout, overwrite)
         console.out.print(
             f'{len(videos):,} videos are in {out}. Use it with --data {out}, or load_dataset("{out}", "{config}").'
         )

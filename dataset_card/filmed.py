@@ -7,15 +7,16 @@ import pyarrow as pa
 
 from dataset_card.card import card
 from dataset_card.videos import VideoSet, labels_of
-from generation.corpus import CARD, MANIFEST, Corpus
+from generation.corpus import CARD, FAILED, MANIFEST, Corpus, labels_file
 from generation.errors import SVLTAError
 from generation.export import render, rendering_of
-from generation.files import digest, sole_writer, write_text
+from generation.files import digest
+from generation.outputs import Output
 from generation.rows import tables_of
 from generation.virtualhome.studio import Studio
-from generation.writer import write_corpus
+from generation.writer import corpus_output, write_corpus
 
-_FAILED, _RECORDINGS = "failed.txt", ".recordings"
+_RECORDINGS = ".svlta-recordings"
 _SHOWN = 10
 
 
@@ -27,45 +28,50 @@ def film(
     addresses: list[str],
     recordings: Path | None,
     patience: float,
+    overwrite: bool,
 ) -> None:
     configs = corpus.configs()
     rows = pa.concat_tables(tables_of(configs))
     annotated = rows.group_by("video_id").aggregate([("action", "distinct")]).to_pydict()
     actions = dict(zip(annotated["video_id"], annotated["action_distinct"], strict=True))
     studio = Studio(addresses, recordings or folder / _RECORDINGS, actions, patience)
-    if not (folder / MANIFEST).exists():
-        write_corpus(folder, corpus.manifest.settings, lambda: configs, card, corpus.manifest)
-    elif Corpus.open(folder).manifest.fingerprint != corpus.manifest.fingerprint:
-        raise SVLTAError(f"{folder} holds another corpus. Choose another --out.")
+    with corpus_output(folder, overwrite) as output:
+        output.claim(corpus.manifest.beside_films())
+        found = Corpus.open(folder).manifest.fingerprint if MANIFEST in output.names else None
+        if found not in (None, corpus.manifest.fingerprint):
+            output.refuse(f"{folder} holds another corpus.")
+        if found != corpus.manifest.fingerprint:
+            write_corpus(output, corpus.manifest.settings, configs, card, corpus.manifest)
     try:
-        failures = render(videos, folder, size, studio.side_by_side, studio.film)
+        failures = render(videos, folder, size, studio.side_by_side, studio.film, overwrite)
     finally:
-        list_films(folder)
+        with corpus_output(folder, overwrite) as output:
+            shutil.rmtree(folder / _RECORDINGS, ignore_errors=True)
+            list_films(output)
     if not failures:
-        (folder / _FAILED).unlink(missing_ok=True)
+        output.remove([FAILED])
         return
     lines = [f"{name}: {reason}\n" for name, reason in sorted(failures.items())]
-    write_text(folder / _FAILED, "".join(lines))
+    output.write({FAILED: "".join(lines)})
     raise SVLTAError(
         f"{len(failures):,} of {len(videos):,} videos could not be filmed, and have no rows. The others are ready in "
-        f"{folder}. A rerun tries these again; {folder / _FAILED} lists them.\n{''.join(lines[:_SHOWN]).rstrip()}"
+        f"{folder}. A rerun tries these again; {folder / FAILED} lists them.\n{''.join(lines[:_SHOWN]).rstrip()}"
     )
 
 
-def list_films(folder: Path) -> None:
+def list_films(output: Output) -> None:
     """Point the card at what is filmed, so that `load_dataset` gives the same rows as --data does."""
-    with sole_writer(folder):
-        shutil.rmtree(folder / _RECORDINGS, ignore_errors=True)
-        corpus = Corpus.open(folder)
-        if not corpus.films:
-            return
-        videos = VideoSet.of(corpus, corpus.configs(), corpus.films, rendering_of(folder))
-        files = {}
-        for config, split, rows in videos.splits():
-            write_text(folder / (labels := f"{config}-{split}.jsonl"), labels_of(rows))
-            # `datasets` finds the videos through the rows. It only has to see more of them here than of anything else.
-            files[config, split] = [labels, *[f"{rows['video_id'][0]}.mp4"] * 2]
-        labels_files = [names[0] for names in files.values()]
-        # `datasets` caches the videos' full paths under the card, so a like folder elsewhere needs another card.
-        content = digest(videos.content(), str(folder.resolve()))
-        write_text(folder / CARD, videos.card(files, labels_files, folder.resolve().name, content))
+    folder = output.folder
+    corpus = Corpus.open(folder)
+    if not corpus.films:
+        return
+    videos = VideoSet.of(corpus, corpus.configs(), corpus.films, rendering_of(folder))
+    labels, patterns = {}, {}
+    for config, split, rows in videos.splits():
+        name = labels_file(config, split)
+        labels[name] = labels_of(rows)
+        # `datasets` finds the videos through the rows. It only has to see more of them here than of anything else.
+        patterns[config, split] = [name, *[f"{rows['video_id'][0]}.mp4"] * 2]
+    # `datasets` caches the videos' full paths under the card, so a like folder elsewhere needs another card.
+    content = digest(videos.content(), str(folder.resolve()))
+    output.write({**labels, CARD: videos.card(patterns, list(labels), folder.resolve().name, content)})

@@ -2,6 +2,8 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import pyarrow as pa
@@ -9,18 +11,20 @@ import pyarrow.compute as pc
 
 from dataset_card.card import card
 from dataset_card.filmed import list_films
-from evaluation import loop
+from evaluation import loop, resuming
 from evaluation.predictions import Prediction
-from evaluation.questions import Asking
-from evaluation.runs import RunFolder, RunProtocol, Subject
+from evaluation.questions import Asking, Model
+from evaluation.run_writer import RunWriter
+from evaluation.runs import RunProtocol, Subject
 from evaluation.vidllm import routes
-from generation.console import progress
+from generation.console import err, progress
 from generation.corpus import Corpus
 from generation.errors import SVLTAError
-from generation.files import data_file, sole_writer
+from generation.files import data_file
+from generation.outputs import Output
 from generation.rows import SCHEMA, tables_of
 from generation.vocabulary import ACTIONS, OBJECTS, ROOMS
-from generation.writer import write_corpus
+from generation.writer import corpus_output, write_corpus
 
 PROMPT = (
     "Rewrite this sentence in other words. Keep the person, the action, the objects and the room. "
@@ -64,19 +68,24 @@ def objection(rewrite: str, query: str, action: str) -> str | None:
     return None if names == _meaning(query)[1] else "another object, room or person"
 
 
-def paraphrase(corpus: Corpus, choice: routes.Choice, asking: Asking, work: Path) -> Counter[str]:
+def paraphrase(
+    folder: Path, choice: routes.Choice, asking: Asking, work: Path, overwrite: bool, keep_answers: bool
+) -> Counter[str]:
     """Add a `paraphrase` column to the corpus, and count the queries by what became of their rewrites."""
+    Corpus.open(folder)
+    run = RunWriter(work, overwrite)
+    # The lock is held throughout, or a corpus that was generated meanwhile would be replaced by the earlier one.
+    with corpus_output(folder, overwrite) as output, run.claimed():
+        model = routes.load(choice, asking, None)
+        return _add_column(output, partial(_rewrites, model, asking, run, keep_answers))
+
+
+def _add_column(output: Output, rewrites_of: Callable[[list[str]], dict[str, Prediction]]) -> Counter[str]:
+    corpus = Corpus.open(output.folder)
     configs = corpus.configs()
     rows = pa.concat_tables(tables_of(configs))
-    actions = dict(
-        sorted(
-            zip(
-                *rows.group_by(["query", "action"]).aggregate([]).select(["query", "action"]).to_pydict().values(),
-                strict=True,
-            )
-        )
-    )
-    answers = _rewrites(list(actions), choice, asking, RunFolder(work))
+    actions = dict(sorted(set(zip(rows["query"].to_pylist(), rows["action"].to_pylist(), strict=True))))
+    answers = rewrites_of(list(actions))
     kept, outcomes = [], Counter[str]()
     for query, action in actions.items():
         rewrite = (answers[query].answer or "").strip().strip("\"“”'")
@@ -87,29 +96,31 @@ def paraphrase(corpus: Corpus, choice: routes.Choice, asking: Asking, work: Path
         for split, table in splits.items():
             column = pc.take(pa.array(kept), pc.index_in(table["query"], pa.array(list(actions))))
             splits[split] = table.select(SCHEMA.names).append_column("paraphrase", column)
-    write_corpus(corpus.folder, corpus.manifest.settings, lambda: configs, card, corpus.manifest)
-    list_films(corpus.folder)
+    write_corpus(output, corpus.manifest.settings, configs, card, corpus.manifest)
+    list_films(output)
     return outcomes
 
 
-def _rewrites(queries: list[str], choice: routes.Choice, asking: Asking, run: RunFolder) -> dict[str, Prediction]:
-    run.refuse_if_foreign()
-    with sole_writer(run.path):
-        model = routes.load(choice, asking, None)
-        # A query is its own id, so these answers serve any corpus.
-        run.begin(
-            RunProtocol(
-                model=model.identity,
-                asking=asking,
-                data=Subject(config="queries", split="all", corpus="", rows="", look=None),
-            )
-        )
-        done = run.saved()
-        todo = [
-            {"id": query, "video_id": query, "duration": 1.0, "query": query} for query in queries if query not in done
-        ]
-        with progress("Rewriting", len(queries), len(queries) - len(todo)) as advance:
-            failures = loop.ask(model, asking, loop.units(todo, model.batch), run.save, advance)
+def _rewrites(
+    model: Model, asking: Asking, run: RunWriter, keep_answers: bool, queries: list[str]
+) -> dict[str, Prediction]:
+    # A query is its own id, so these answers serve any corpus.
+    rows = [{"id": query, "video_id": query, "duration": 1.0, "query": query} for query in queries]
+    subject = Subject(config="queries", split="all", corpus="", rows="", look=None)
+    protocol = RunProtocol(model=model.identity, asking=asking, data=subject)
+    doubt = run.conflict(protocol)
+    if not (doubt or keep_answers):
+        doubt = resuming.other_answers(run.saved(), rows, model, asking, lambda answer, _: answer.answer)
+    if doubt:
+        run.output.refuse(doubt)
+        run.discard_answers()
+    run.begin(protocol)
+    kept = run.saved()
+    todo = loop.without(loop.units(rows, model.batch), kept)
+    left = loop.count(todo)
+    err.print(f"Keeping {len(rows) - left:,} saved rewrites, and asking for {left:,}.")
+    with progress("Rewriting", len(rows), len(rows) - left) as advance:
+        failures = loop.ask(model, asking, todo, run.save, advance)
     if failures:
         raise SVLTAError(
             f"{len(failures)} requests failed ({failures[-1]}). Run the same command again to ask just those."

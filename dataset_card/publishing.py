@@ -33,6 +33,7 @@ def push(
     config: Annotated[str, typer.Option(help="With --videos: whose rows go with them.")] = "qa",
     split: console.Split = "test",
     data: console.Data = "svlta",
+    overwrite: console.Overwrite = False,
 ) -> None:
     """Upload the corpus and its card in one commit, with your `hf auth login`.
 
@@ -53,7 +54,7 @@ def push(
             files = release.corpus_files(corpus, repo)
         _list(files)
         console.out.print(
-            "Nothing was sent." if dry_run else f"Published at {hub.publish(repo, 'dataset', files, public)}"
+            "Nothing was sent." if dry_run else f"Published at {hub.publish(repo, 'dataset', files, public, overwrite)}"
         )
 
 
@@ -67,26 +68,28 @@ def leaderboard(
     ] = None,
     annotations: Annotated[list[Path] | None, typer.Option(help="Another dataset that some runs are on.")] = None,
     durations: options.Durations = None,
+    fit: Annotated[list[Path] | None, typer.Option(help="Training annotations that some runs had as --fit.")] = None,
+    overwrite: console.Overwrite = False,
 ) -> None:
     """Score runs again from their predictions, and rank them on a page.
 
     Example: `svlta leaderboard runs --out board`
     """
     from dataset_card.leaderboard import write_leaderboard
-    from dataset_card.submissions import find
-    from evaluation.task import Task
     from generation import hub
-    from generation.corpus import Corpus
 
-    submissions = find(runs)
-    ours = any(submission.result.protocol.data.look is not None for submission in submissions)
-    corpora = [Corpus.open(name) for name in data or ["svlta"] * ours]
-    others = [Task.chosen("", None, "test", None, path, durations) for path in annotations or []]
-    page = write_leaderboard(submissions, corpora, others, out)
-    console.out.print(f"Ranked {len(submissions)} runs. Open {page} in a browser.")
+    if push:
+        hub.check_id(push)
+    board = write_leaderboard(runs, out, data or [], annotations or [], durations, fit or [], overwrite)
+    for folder, reason in board.left_out.items():
+        console.err.print(f"Left out {folder}: {reason}")
+    for folder, reason in board.unranked.items():
+        console.err.print(f"Shown without a rank, {folder}: {reason}")
+    page = board.page
+    console.out.print(f"The board has {board.runs} runs. Open {page} in a browser.")
     if push:
         console.out.print(
-            f"Published at {hub.publish(push, 'space', {page.name: page, 'README.md': _SPACE_CARD}, public)}"
+            f"Published at {hub.publish(push, 'space', {page.name: page, 'README.md': _SPACE_CARD}, public, overwrite)}"
         )
 
 
@@ -115,6 +118,8 @@ def paraphrase(
         "paraphrases"
     ),
     data: Annotated[Path, typer.Option(help="The corpus's folder.")] = Path("svlta"),
+    overwrite: console.Overwrite = False,
+    keep_answers: console.KeepAnswers = False,
 ) -> None:
     """Add a `paraphrase` column: each query in a language model's words, where they keep its meaning.
 
@@ -122,7 +127,6 @@ def paraphrase(
     """
     from dataset_card import paraphrases
     from evaluation.vidllm.routes import resolve
-    from generation.corpus import Corpus
 
     given = {
         "model": model,
@@ -136,6 +140,6 @@ def paraphrase(
         raise SVLTAError(
             "Paraphrasing needs a language model, and a corpus in a folder of your own to add the column to."
         )
-    for outcome, count in paraphrases.paraphrase(Corpus.open(data), choice, asking, work).most_common():
+    for outcome, count in paraphrases.paraphrase(data, choice, asking, work, overwrite, keep_answers).most_common():
         console.out.print(f"{count:>5,} {outcome}")
     console.out.print("A rejected query stands in for its rewrite. Ask in them with `svlta eval --column paraphrase`.")

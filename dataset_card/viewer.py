@@ -7,34 +7,38 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from evaluation.pages import write_page
+from evaluation.pages import Page
 from generation.corpus import Corpus, with_films
 from generation.errors import SVLTAError
 from generation.export import check_file_names, render, videos_of
-from generation.files import write_bytes
 from generation.frames import SIZE
+from generation.outputs import Output
 from generation.recipe import steps
 from generation.video import content_of
 
 _SAMPLE = 4
 
 
-def write_viewer(corpus: Corpus, ids: list[str], folder: Path) -> Path:
+def write_viewer(corpus: Corpus, ids: list[str], folder: Path, overwrite: bool = False) -> Path:
+    page = Page.claim(folder, "show", "SVLTA videos", overwrite)
     rows = _everything(corpus) if ids or corpus.films else corpus.rows("default", "test")
     rows = _named(rows, ids) if ids else _sample(rows)
     corpus.mention_look()
     if corpus.films:
-        check_file_names(videos := videos_of(rows))
-        for name in videos:
-            write_bytes(folder / "videos" / f"{name}.mp4", content_of(corpus.films[name]))
+        _copy_films(corpus, videos_of(rows), Output(folder / "videos", "show", overwrite))
     else:
-        render(videos_of(rows), folder / "videos", SIZE)
+        render(videos_of(rows), folder / "videos", SIZE, overwrite=overwrite)
     by_video = defaultdict(list)
     for row in rows.to_pylist():
         by_video[row["video_id"]].append(row)
-    return write_page(
-        folder / "index.html", Path(__file__).parent, "viewer.html", videos=[_video(own) for own in by_video.values()]
-    )
+    return page.write(Path(__file__).parent, "viewer.html", videos=[_video(own) for own in by_video.values()])
+
+
+def _copy_films(corpus: Corpus, videos: dict[str, str], output: Output) -> None:
+    check_file_names(videos)
+    films = {f"{name}.mp4": content_of(corpus.films[name]) for name in videos}
+    output.adopt(films, lambda path: path.read_bytes() == films[path.name])
+    output.write(films)
 
 
 def _everything(corpus: Corpus) -> pa.Table:

@@ -9,7 +9,6 @@ from scipy.sparse import csr_array
 from evaluation.metrics import best_iou, iou
 from evaluation.predictions import Prediction
 from evaluation.questions import Model, Question
-from generation.corpus import fingerprint
 from generation.rows import classes, spans
 
 BASELINES = ("whole_video", "text", "text_duration")
@@ -77,13 +76,14 @@ def _fitted(rows: pa.Table, fit: pa.Table) -> dict[str, np.ndarray]:
 class BlindModel(Model):
     """The best of the three baselines, as a model that can be run."""
 
-    sees_frames, batch = False, 1000
+    sees_frames = False
+    batch = 1000
+    # Its answers cost nothing, and depend on which rows are asked.
+    resumes = "never"
 
     def __init__(self, rows: pa.Table, fit: pa.Table | None) -> None:
         best = best_of(blind_ious(rows, fit))
-        fitted_on = "five folds" if fit is None else fingerprint(fit.select(["start", "end", "duration", "action"]))
-        # Which baseline is best, and its folds, depend on the rows.
-        self.identity = {"route": "blind", "name": "blind", "baseline": best, "rows": len(rows), "fitted_on": fitted_on}
+        self.identity = {"route": "blind", "name": "blind", "baseline": best}
         self._spans = dict(zip(rows["id"].to_pylist(), guesses(rows, fit)[best].tolist(), strict=True))
 
     def answer(self, questions: list[Question]) -> list[Prediction]:

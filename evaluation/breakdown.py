@@ -38,10 +38,10 @@ def breakdown(rows: pa.Table, ious: np.ndarray, blind: np.ndarray) -> dict[str, 
 
 def commonest(given: np.ndarray, answers: list[str | None]) -> dict[str, Any]:
     """The most frequent answer, and its percentage: a span however it was worded, or else the text itself."""
-    labels = Counter(
-        f"{start:g} to {end:g} s" if not np.isnan(start) else repr(str(text)[:80])
+    counts = Counter(
+        f"{start:g} to {end:g} s" if not np.isnan(start) else repr(text)
         for (start, end), text in zip(given.round(1).tolist(), answers, strict=True)
         if text is not None or not np.isnan(start)
     )
-    label, count = labels.most_common(1)[0] if labels else ("none", 0)
-    return {"answer": label, "share": 100 * count / len(answers)}
+    answer, count = counts.most_common(1)[0] if counts else ("none", 0)
+    return {"answer": answer if len(answer) <= 82 else f"{answer[:81]}…", "share": 100 * count / len(answers)}

@@ -37,6 +37,7 @@ def score(
     from evaluation.terminal import print_score
 
     task = Task.chosen(data, config, split, limit, annotations, durations, fit=fit)
+    task.check_answers_are_its_own(predictions)
     result = scoring.score(predictions, task.rows, task.fit, strict)
     if as_json:
         print(json.dumps(result))
@@ -64,6 +65,8 @@ def evaluate(
     limit: Limit = None,
     as_json: console.AsJson = False,
     data: console.Data = "svlta",
+    overwrite: console.Overwrite = False,
+    keep_answers: console.KeepAnswers = False,
     features: Annotated[
         Path | None, typer.Option(help="The feature store, for a model that `svlta train` wrote.")
     ] = None,
@@ -100,7 +103,11 @@ def evaluate(
     Example: `svlta eval --model Qwen/Qwen3-VL-8B-Instruct --config qa --out runs/qwen`
     """
     ours = ("config", "out", "preset", "split", "limit", "as_json", "data", "annotations", "durations", "videos", "fit")
-    given = {name: value for name, value in locals().items() if name not in (*ours, "ours") and value is not None}
+    given = {
+        name: value
+        for name, value in locals().items()
+        if name not in (*ours, "ours", "overwrite", "keep_answers") and value is not None
+    }
 
     from evaluation import evaluator
     from evaluation.runs import REPORT
@@ -110,7 +117,7 @@ def evaluate(
 
     choice, asking = resolve(preset, given | ({"size": console.read_size(size)} if size else {}))
     task = Task.chosen(data, config, split, limit, annotations, durations, videos, fit)
-    result = evaluator.evaluate(choice, task, asking, out)
+    result = evaluator.evaluate(choice, task, asking, out, overwrite, keep_answers)
     if result and as_json:
         print(result.model_dump_json())
     elif result:
@@ -122,6 +129,7 @@ def compare(
     first: Annotated[Path, typer.Argument(help="A run's folder.")],
     second: Annotated[Path, typer.Argument(help="Another run on the same rows.")],
     as_json: console.AsJson = False,
+    data: Annotated[str, typer.Option(help="For two runs of release 0.1: their corpus, to read them again.")] = "svlta",
 ) -> None:
     """Set two runs side by side, with a paired test.
 
@@ -129,7 +137,7 @@ def compare(
     """
     from evaluation import comparison
 
-    found = comparison.compare(first, second)
+    found = comparison.compare(first, second, data)
     if as_json:
         print(json.dumps(found))
     else:

@@ -3,15 +3,14 @@
 import os
 import threading
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Container, Iterable, Iterator
 from functools import partial
 from typing import Any
 
 from evaluation.predictions import Prediction
 from evaluation.questions import Asking, Model, Question, Unanswered
 from generation.errors import SVLTAError, UnreadableVideo
-from generation.shards import Cores, as_finished, cores
+from generation.shards import Cores, DaemonThreads, as_finished, cores
 
 Video = list[dict[str, Any]]
 """The rows of one video."""
@@ -33,6 +32,16 @@ def units(rows: Iterable[dict[str, Any]], batch: int) -> list[list[Video]]:
     return grouped
 
 
+def without(work: list[list[Video]], done: Container[str]) -> list[list[Video]]:
+    """The work, less the rows whose ids are done."""
+    trimmed = ([[row for row in video if row["id"] not in done] for video in unit] for unit in work)
+    return [[video for video in unit if video] for unit in trimmed if any(unit)]
+
+
+def count(work: list[list[Video]]) -> int:
+    return sum(len(video) for unit in work for video in unit)
+
+
 def ask(
     model: Model,
     asking: Asking,
@@ -44,6 +53,7 @@ def ask(
 
     failures: list[str] = []
     one_at_a_time = threading.Lock()
+    stopped = False
 
     def attempt(batch: list[Question]) -> str | None:
         try:
@@ -51,8 +61,9 @@ def ask(
         except Unanswered as fault:
             return str(fault)
         with one_at_a_time:
-            save(predictions)
-            advance(len(predictions))
+            if not stopped:
+                save(predictions)
+                advance(len(predictions))
         return None
 
     batches = (
@@ -60,18 +71,21 @@ def ask(
         for questions in _drawn_ahead(asking, work, model.sees_frames, failures)
         for first in range(0, len(questions), model.batch)
     )
+    # A local model stays in the main thread, where Ctrl-C reaches it.
+    threaded = as_finished(DaemonThreads(), attempt, batches, model.concurrency)
     in_a_row = 0
-    with ThreadPoolExecutor(model.concurrency) as pool:
-        # A local model stays in the main thread, where Ctrl-C reaches it.
-        for failure in (
-            as_finished(pool, attempt, batches, model.concurrency) if model.concurrency > 1 else map(attempt, batches)
-        ):
+    try:
+        for failure in threaded if model.concurrency > 1 else map(attempt, batches):
             failures += [failure] if failure else []
             in_a_row = in_a_row + 1 if failure else 0
             if in_a_row == _MOST_FAILURES_IN_A_ROW:
                 raise SVLTAError(
                     f"{in_a_row} requests failed in a row; the last: {failure}. The answers so far are saved."
                 )
+    finally:
+        # Requests that are still out are not waited for, and must not write to the run afterwards.
+        with one_at_a_time:
+            stopped = True
     return failures
 
 

@@ -14,6 +14,7 @@ THRESHOLDS = (0.1, 0.3, 0.5, 0.7, 0.9)
 METRICS = (*(f"R1@{threshold}" for threshold in THRESHOLDS), "mIoU")
 RC_METRICS = METRICS[1:]
 RESAMPLES = 1000
+_FLIPS = 4000
 _ROUNDING = 1e-9  # an IoU of exactly 0.5 must not miss because 0.1 has no exact binary form
 
 
@@ -69,12 +70,16 @@ def resampled_drops(high: np.ndarray, low: np.ndarray, video: np.ndarray) -> np.
     return high_sum / np.maximum(share, 1e-9) - low_sum / np.maximum(1 - share, 1e-9)
 
 
-def sign_flip_p(differences: np.ndarray, video: np.ndarray, flips: int = 4000) -> np.ndarray:
-    """For each column, the two-sided p of a paired test: how often swapping whole videos gives so large a sum."""
+def flipped_sums(values: np.ndarray, video: np.ndarray) -> np.ndarray:
+    """The columns' sums, first as they are and then with the signs of whole videos drawn at random."""
     rng = np.random.default_rng(0)
-    sums = np.column_stack([np.bincount(video, column) for column in differences.T])
-    swapped = np.array([rng.choice((-1.0, 1.0), len(sums)) @ sums for _ in range(flips)])
-    return (1 + (abs(swapped) >= abs(sums.sum(axis=0)) - 1e-6).sum(axis=0)) / (1 + flips)
+    sums = np.column_stack([np.bincount(video, column) for column in values.T])
+    return np.array([sums.sum(axis=0), *(rng.choice((-1.0, 1.0), len(sums)) @ sums for _ in range(_FLIPS))])
+
+
+def sign_flip_p(flipped: np.ndarray) -> np.ndarray:
+    """From the `flipped_sums` of paired differences, each column's two-sided p: how often chance gives as much."""
+    return (abs(flipped) >= abs(flipped[0]) - 1e-6).mean(axis=0)
 
 
 def interval(samples: np.ndarray) -> np.ndarray:

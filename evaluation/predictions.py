@@ -2,17 +2,27 @@
 
 import json
 import math
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, PositiveInt, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, PositiveInt, ValidationError, field_validator, model_validator
 
+from evaluation.privacy import without_folders
 from evaluation.vidllm.answers import Reading, parse_answer, within
 from generation.errors import SVLTAError, first_problem
+from generation.files import well_formed
 
 FILE = "predictions.jsonl"
 MOST_BYTES = 2**30
+FILTERED = "filtered by the server"
+HOW_TO_PREDICT = "Put the model's text in `answer`, or give only `id` and the model's own `start` and `end`"
+
+_A_MODELS_OUTPUT = re.compile(
+    r"(?:pred(?:icted|ictions?)?|model|generated)?_?(?:start|end|span|answer|output|response|completion|reply)s?$"
+    r"|pred(?:s|icted|ictions?)?$|(?:start|end)_pred|generat(?:ion|ed_text)"
+)
 
 
 class Prediction(BaseModel):
@@ -26,40 +36,77 @@ class Prediction(BaseModel):
     n_frames: PositiveInt | None = None
     cut_off: bool = False
     """The model was stopped at its limit of tokens."""
+    why_empty: str | None = None
     served_by: str | None = None
     """The exact model that an endpoint said had answered."""
+    asked: str | None = None
+    """A hash of the video's name and the query, where the id does not stand for them."""
+    seen: str | None = None
+    """A hash of the video's file, or of its features."""
+    other_fields: frozenset[str] = Field(default=frozenset(), exclude=True)
+    """What else the record held. They tell a row that was copied from a prediction."""
 
     @model_validator(mode="before")
     @classmethod
-    def _from_qvhighlights(cls, record: Any) -> Any:
-        """A submission there lists windows as [start, end, score], the best first."""
-        if not (isinstance(record, dict) and isinstance(windows := record.get("pred_relevant_windows"), list)):
+    def _from_any_record(cls, record: Any) -> Any:
+        if not isinstance(record, dict):
             return record
-        if windows and not isinstance(windows[0], list):
-            raise ValueError("`pred_relevant_windows` must be a list of [start, end, score]")
-        return {"id": record.get("qid")} | dict(
-            zip(("start", "end"), windows[0] if windows else (None, None), strict=False)
-        )
+        if isinstance(windows := record.get("pred_relevant_windows"), list):
+            return _from_qvhighlights(record.get("qid"), windows)
+        own = {name: record[name] for name in _FIELDS if name in record}
+        own |= {name: well_formed(value) for name, value in own.items() if isinstance(value, str)}
+        if own.get("answer") is not None:
+            # Beside an answer, a start and an end may well be the row's labels.
+            return {name: value for name, value in own.items() if name not in ("start", "end")}
+        return own | {"other_fields": record.keys() - own.keys()}
+
+    @field_validator("start", "end", mode="before")
+    @classmethod
+    def _is_no_flag(cls, time: Any) -> Any:
+        if isinstance(time, bool):
+            raise ValueError(f"expected seconds, not {time}")
+        return time
+
+    @field_validator("served_by")
+    @classmethod
+    def _is_no_path(cls, name: str | None) -> str | None:
+        return without_folders(name)
 
     @model_validator(mode="after")
     def _says_something(self) -> "Prediction":
-        if "answer" not in self.model_fields_set and not {"start", "end"} <= self.model_fields_set:
-            raise ValueError("give both `start` and `end`, or an `answer`")
+        if "answer" not in self.model_fields_set:
+            if rivals := sorted(filter(_A_MODELS_OUTPUT.match, self.other_fields)):
+                raise ValueError(f"it has `{rivals[0]}`, which is not read. {HOW_TO_PREDICT}")
+            if not {"start", "end"} <= self.model_fields_set:
+                raise ValueError("give both `start` and `end`, or an `answer`")
         if self.unit == "frames" and not self.n_frames:
             raise ValueError("the unit `frames` needs `n_frames`")
         if self.unit != "seconds" and self.start is not None:
             raise ValueError("`start` and `end` are in seconds; `unit` is for an `answer`")
         return self
 
-    def read(self, duration: float) -> Reading:
+    def read(self, duration: float, query: str | None) -> Reading:
+        if self.why_empty == FILTERED:
+            return Reading(None, "refused")
         if self.start is None or self.end is None:
-            return parse_answer(self.answer or "", duration, self.unit, self.n_frames)
-        return (
-            Reading(None, "unreadable") if math.isnan(self.start + self.end) else within(self.start, self.end, duration)
-        )
+            text = self.answer or ""
+            return parse_answer(text, duration, self.unit, self.n_frames, query=query, cut_off=self.cut_off)
+        if math.isnan(self.start + self.end):
+            return Reading(None, "unreadable")
+        return within(self.start, self.end, duration)
 
     def line(self) -> str:
         return json.dumps(self.model_dump(exclude_unset=True)) + "\n"
+
+
+_FIELDS = [name for name in Prediction.model_fields if name != "other_fields"]
+
+
+def _from_qvhighlights(name: Any, windows: list[Any]) -> dict[str, Any]:
+    """A submission there lists windows as [start, end, score], the best first."""
+    if windows and not isinstance(windows[0], list):
+        raise ValueError("`pred_relevant_windows` must be a list of [start, end, score]")
+    return {"id": name} | dict(zip(("start", "end"), windows[0] if windows else (None, None), strict=False))
 
 
 Predictions = str | Path | Iterable[Mapping[str, Any] | Prediction]

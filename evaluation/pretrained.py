@@ -36,6 +36,12 @@ def pinned(name: str, revision: str | None = None) -> str:
     return Path(hf_hub_download(name, "config.json", revision=revision)).parent.name
 
 
+def check_unchanged(name: str, revision: str) -> None:
+    """The Hub serves the revision that is asked for. A folder has only what is in it now."""
+    if Path(name).is_dir() and pinned(name) != revision:
+        raise SVLTAError(f"The files in {name} have changed since the features were made. Make them in a new folder.")
+
+
 @contextmanager
 def library_errors(doing: str) -> Iterator[None]:
     """A model's code can raise anything. The user needs its message, and not its traceback."""

@@ -11,6 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator, model_valida
 
 from evaluation.predictions import Prediction
 from generation.frames import SIZE, even_times, frames
+from generation.sources import video_digest
 
 PAPER_PROMPT = (
     "Which time period does the event '{query}' appear in the video? Please return its start time and end time."
@@ -91,9 +92,16 @@ class Question:
             parts += [{"type": "text", "text": f"Frame{number} at {time:.1f} seconds:"}, picture(frame)]
         return [*parts, {"type": "text", "text": f"\n{self.prompt}"}]
 
-    def said(self, text: str, cut_off: bool = False) -> Prediction:
+    def said(
+        self, text: str, cut_off: bool = False, why_empty: str | None = None, served_by: str | None = None
+    ) -> Prediction:
         """The raw answer, with all that is needed to read it again."""
-        return Prediction(id=self.id, answer=text, unit=self.unit, n_frames=len(self.times), cut_off=cut_off)
+        record = {"id": self.id, "answer": text, "unit": self.unit, "n_frames": len(self.times), "cut_off": cut_off}
+        if not text.strip():
+            record["why_empty"] = why_empty or ("cut off at the token limit" if cut_off else "with no reason given")
+        if served_by:
+            record["served_by"] = served_by
+        return Prediction.model_validate(record)
 
     def spanned(self, start: float, end: float) -> Prediction:
         return Prediction(id=self.id, start=start, end=end)
@@ -107,9 +115,15 @@ class Model(ABC):
     identity: dict[str, Any]
     """Everything about the model that can change its answers."""
     sees_frames = True
+    resumes: Literal["on its identity", "if it answers the same", "never"] = "on its identity"
+    """Whether saved answers are kept. The identity of a function cannot cover the weights that it loads."""
     batch = concurrency = 1
     grid_ceiling: float | None = None
     """The best mIoU that its answers could reach on the rows, if they lie on a grid."""
+
+    def source_of(self, row: dict[str, Any]) -> str | None:
+        """A hash of what it is shown of the row's video, unless the row itself decides that."""
+        return video_digest(row["video"]) if self.sees_frames and row.get("video") else None
 
     @abstractmethod
     def answer(self, questions: list[Question]) -> list[Prediction]: ...

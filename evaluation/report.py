@@ -5,44 +5,47 @@ from typing import Any
 
 import numpy as np
 
-from evaluation.pages import write_page
+from evaluation.pages import templates
 from evaluation.records import flattened
-from evaluation.runs import REPORT, Result
+from evaluation.runs import Result
 from evaluation.scoring import Marked
-from evaluation.terminal import answer_lines, breakdown_grids, score_grid, verdict
+from evaluation.terminal import Grid, answer_lines, breakdown_grids, score_grid, verdict
 from generation.frames import frames, jpeg
 
 _EXAMPLES, _FRAMES, _SIZE = 4, 4, (240, 180)
 
 
-def write_report(result: Result, marked: Marked, folder: Path) -> Path:
+def report_page(result: Result, marked: Marked) -> str:
     score, name = result.model_dump(), result.protocol.model["name"]
     order = np.argsort(marked.ious, kind="stable").tolist()
     count = min(_EXAMPLES, len(order) // 2)
     # A model that saw no frames needs no renderer.
     pictured = result.protocol.asking is not None
     chosen = {"Best": order[::-1][: count or 1], "Worst": order[:count]}
-    protocol = flattened(result.model_dump(mode="json", include={"protocol", "limit", "running", "versions"}))
-    return write_page(
-        folder / REPORT,
-        Path(__file__).parent,
-        "report.html",
-        name=name,
-        data=result.protocol.data,
-        verdict=verdict(score),
-        lines=answer_lines(score),
-        scores=score_grid("model", score),
-        breakdowns=breakdown_grids(score),
-        examples={
-            title: [_example(marked, index, pictured) for index in indices]
-            for title, indices in chosen.items()
-            if indices
-        },
-        protocol=(
-            ["Setting", "Value"],
-            [[key.removeprefix("protocol."), value] for key, value in protocol.items() if value is not None],
-        ),
+    return (
+        templates(Path(__file__).parent)
+        .get_template("report.html")
+        .render(
+            name=name,
+            data=result.protocol.data,
+            verdict=verdict(score),
+            lines=answer_lines(score),
+            scores=score_grid("model", score),
+            breakdowns=breakdown_grids(score),
+            examples={
+                title: [_example(marked, index, pictured) for index in indices]
+                for title, indices in chosen.items()
+                if indices
+            },
+            protocol=protocol_grid(result, "Setting"),
+        )
     )
+
+
+def protocol_grid(result: Result, heading: str) -> Grid:
+    settings = flattened(result.model_dump(mode="json", include={"protocol", "limit", "running", "versions"}))
+    given = {name.removeprefix("protocol."): value for name, value in settings.items() if value is not None}
+    return [heading, "Value"], [[name[:100], str(value)[:2000]] for name, value in given.items()]
 
 
 def _example(marked: Marked, index: int, pictured: bool) -> dict[str, Any]:

@@ -1,7 +1,5 @@
-"""A run's folder: its protocol, the answers as they came, and at the end its predictions and result."""
+"""A run's records, and reading its folder."""
 
-import json
-import uuid
 from contextlib import suppress
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
@@ -9,30 +7,24 @@ from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, field_validator
 
-from evaluation.predictions import FILE, Prediction
+from evaluation.predictions import FILE, Prediction, by_id
+from evaluation.privacy import public_model
 from evaluation.questions import Asking
-from evaluation.records import require_same
-from evaluation.scoring import Marked
+from evaluation.records import Differences, differences
+from generation.corpus import Look
 from generation.errors import SVLTAError
-from generation.files import atomic, read_record, write_text
+from generation.files import read_record
 
-FORMAT = 1
-RESULT, REPORT = "result.json", "report.html"
-_PROTOCOL, _ANSWERS, _MARKS = "protocol.json", "answers", "marks.parquet"
-_LIBRARIES = (
-    "svlta",
-    "numpy",
-    "panda3d",
-    "pillow",
-    "av",
-    "torch",
-    "torchvision",
-    "transformers",
-    "accelerate",
-    "openai",
-)
+FORMAT = 2
+PROTOCOL = "protocol.json"
+RESULT = "result.json"
+REPORT = "report.html"
+MARKS = "marks.parquet"
+_LIBRARIES = "svlta numpy panda3d pillow av torch torchvision transformers accelerate openai"
+# Names, which change no answer: the rows and the encoders are known by their hashes.
+_ONLY_NAMES = {"format", "data.corpus", "data.config", "model.encoding.encoder", "model.encoding.text_encoder"}
 
 
 class Subject(BaseModel):
@@ -44,7 +36,9 @@ class Subject(BaseModel):
     """The corpus's fingerprint."""
     rows: str
     """The split's own fingerprint."""
-    look: int | None
+    windows: str | None = None
+    """That of the further true windows, where rows have several."""
+    look: Look | None
     """None for somebody else's videos."""
 
 
@@ -57,6 +51,28 @@ class RunProtocol(BaseModel):
     data: Subject
     paraphrases: str | None = None
     """Their fingerprint, if they were what was asked."""
+
+    @field_validator("model")
+    @classmethod
+    def _has_nothing_private(cls, model: dict[str, Any]) -> dict[str, Any]:
+        return public_model(model)
+
+    def conflicts(self, other: "RunProtocol") -> Differences:
+        """The differences that can change an answer or its score."""
+        ignored = set(_ONLY_NAMES)
+        if 1 in (self.format, other.format):
+            # Format 1 recorded no windows, and took VirtualHome's pictures for our own.
+            ignored.add("data.windows")
+            if self.data.look is None:
+                ignored.add("model.features_look")
+            if "virtualhome" in (self.data.look, other.data.look):
+                ignored |= {"data.look", "model.features_look"}
+        if self.model.get("route") == other.model.get("route") == "blind":
+            ignored |= {"model.baseline", "model.rows", "model.fitted_on"}
+        return {key: pair for key, pair in differences(self, other).items() if key not in ignored}
+
+    def is_about(self, subject: Subject) -> bool:
+        return self.data.rows == subject.rows and (self.format == 1 or self.data.windows == subject.windows)
 
 
 class Result(BaseModel):
@@ -74,7 +90,7 @@ class Result(BaseModel):
 
 def versions() -> dict[str, str]:
     found = {}
-    for library in _LIBRARIES:
+    for library in _LIBRARIES.split():
         with suppress(PackageNotFoundError):
             found[library] = version(library)
     return found
@@ -83,67 +99,26 @@ def versions() -> dict[str, str]:
 class RunFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._log: Path | None = None
 
-    def refuse_if_foreign(self) -> None:
-        if self.path.is_dir() and not (self.path / _PROTOCOL).exists():
-            ours = (FILE, RESULT, REPORT, _ANSWERS, _MARKS)
-            if taken := [name for name in ours if (self.path / name).exists()]:
-                raise SVLTAError(f"{self.path} holds a {taken[0]} that is not of an svlta run. Choose another --out.")
-
-    def begin(self, protocol: RunProtocol) -> None:
-        """Start the run, or check that this is the run that was started."""
-        # Read first, so that a newer release's run is refused even if its answers are not where ours are.
-        earlier = (self.path / _PROTOCOL).exists() and read_record(self.path / _PROTOCOL, RunProtocol, FORMAT)
-        if earlier and self.saved():
-            require_same(earlier, protocol, f"{self.path} holds answers given otherwise, so choose another --out")
-        write_text(self.path / _PROTOCOL, protocol.model_dump_json(indent=2) + "\n")
-
-    def saved(self) -> dict[str, Prediction]:
-        answers = {}
-        for log in sorted((self.path / _ANSWERS).glob("*.jsonl")):
-            # What follows the last line break is an answer that a kill cut short.
-            for number, line in enumerate(log.read_bytes().split(b"\n")[:-1], start=1):
-                try:
-                    prediction = Prediction.model_validate(json.loads(line))
-                except ValueError:
-                    raise SVLTAError(
-                        f"{log}, line {number} is damaged. Delete that line, and it will be asked again."
-                    ) from None
-                answers[prediction.id] = prediction
-        return answers
-
-    def save(self, predictions: list[Prediction]) -> None:
-        # Each process of each attempt has a log of its own, and leaves it if a write fails: a torn line must stay last.
-        log, self._log = self._log or self.path / _ANSWERS / f"{uuid.uuid4().hex}.jsonl", None
-        log.parent.mkdir(parents=True, exist_ok=True)
-        with log.open("a", encoding="utf-8") as file:
-            file.write("".join(prediction.line() for prediction in predictions))
-        self._log = log
-
-    def finish(self, marked: Marked, result: Result) -> None:
-        # Without its result a run counts as unfinished, so a kill between these writes cannot pair old with new.
-        (self.path / RESULT).unlink(missing_ok=True)
-        write_text(self.path / FILE, "".join(prediction.line() for prediction in marked.predictions if prediction))
-        marks = (
-            marked.rows.select(["id", "video_id"])
-            .append_column("status", [marked.statuses])
-            .append_column("iou", [marked.ious])
-        )
-        with atomic(self.path / _MARKS) as scratch:
-            pq.write_table(marks, scratch)
-        write_text(self.path / RESULT, result.model_dump_json(indent=2) + "\n")
-
-    def marks(self) -> pa.Table:
-        """Each row's id, video_id, status and iou."""
-        try:
-            return pq.read_table(self.path / _MARKS, columns=["id", "video_id", "status", "iou"])
-        except pa.ArrowException:
-            raise SVLTAError(
-                f"{self.path / _MARKS} is damaged. Run the same `svlta eval` again to rewrite it."
-            ) from None
+    @classmethod
+    def holding(cls, predictions: Path) -> "RunFolder | None":
+        """The finished run that this folder is, or whose predictions this file is."""
+        folder = predictions.parent if predictions.name == FILE else predictions
+        return cls(folder) if (folder / PROTOCOL).is_file() and (folder / RESULT).is_file() else None
 
     def result(self) -> Result:
         if not (self.path / RESULT).is_file():
             raise SVLTAError(f"{self.path} is not a finished run: it has no {RESULT}.")
         return read_record(self.path / RESULT, Result, FORMAT)
+
+    def predictions(self) -> dict[str, Prediction]:
+        return by_id(self.path / FILE)
+
+    def marks(self) -> pa.Table:
+        """Each row's id, video_id, status and iou. Since format 2, also its query and its labels."""
+        try:
+            return pq.read_table(self.path / MARKS)
+        except (pa.ArrowException, FileNotFoundError):
+            raise SVLTAError(
+                f"{self.path / MARKS} is missing or damaged. Run the same `svlta eval` with --overwrite to rewrite it."
+            ) from None

@@ -9,9 +9,10 @@ import pyarrow as pa
 
 from evaluation.blind import best_of, blind_ious
 from evaluation.breakdown import breakdown, commonest
+from evaluation.matching import matched
 from evaluation.metrics import best_iou, interval, named, resampled_means, row_scores
 from evaluation.predictions import Prediction, Predictions, by_id
-from generation.errors import SVLTAError
+from generation.labels import check_labels
 from generation.rows import Rows, as_table, classes, spans
 
 STATUSES = ("parsed", "clipped", "refused", "unreadable", "missing")
@@ -35,39 +36,25 @@ def score(predictions: Predictions, rows: Rows, fit: Rows | None = None, strict:
     `strict` counts a hit only above a threshold, and not on it, as some published figures do.
     """
     table = as_table(rows, "id", "video_id", "action", "verb")
-    return summary(mark(by_id(predictions), table), None if fit is None else as_table(fit, "action", "verb"), strict)
-
-
-def unique_ids(rows: pa.Table) -> list[str]:
-    ids = [str(name) for name in rows["id"].to_pylist()]
-    if len(set(ids)) < len(ids):
-        raise SVLTAError(f"The id {Counter(ids).most_common(1)[0][0]!r} is in the rows more than once.")
-    return ids
+    check_labels(table)
+    marked = mark(by_id(predictions), table)
+    return summary(marked, blind_ious(table, None if fit is None else as_table(fit, "action", "verb")), strict)
 
 
 def mark(predictions: dict[str, Prediction], rows: pa.Table) -> Marked:
-    ids = unique_ids(rows)
-    known = set(ids)
-    if not predictions:
-        raise SVLTAError("There are no predictions to score.")
-    if unknown := [name for name in predictions if name not in known]:
-        raise SVLTAError(
-            f"{len(unknown):,} predictions have an unknown id, such as {unknown[0]!r}. Are they for another config, "
-            "split or corpus?"
-        )
-    duration = spans(rows)[2]
-    ordered = [predictions.get(name) for name in ids]
+    ordered = matched(predictions, rows)
+    queries = rows["query"].to_pylist() if "query" in rows.column_names else [None] * len(rows)
     readings = [
-        prediction and prediction.read(length) for prediction, length in zip(ordered, duration.tolist(), strict=True)
+        prediction and prediction.read(duration, query)
+        for prediction, duration, query in zip(ordered, spans(rows)[2].tolist(), queries, strict=True)
     ]
     given = np.array([reading.span if reading and reading.span else (np.nan, np.nan) for reading in readings])
     statuses = [reading.status if reading else "missing" for reading in readings]
     return Marked(rows, ordered, statuses, given, best_iou(given, rows))
 
 
-def summary(marked: Marked, fit: pa.Table | None, strict: bool = False) -> dict[str, Any]:
+def summary(marked: Marked, blind: dict[str, np.ndarray], strict: bool = False) -> dict[str, Any]:
     videos, video = classes(marked.rows, "video_id")
-    blind = blind_ious(marked.rows, fit)
     best = best_of(blind)
     scores, lead = row_scores(marked.ious, strict), 100 * (marked.ious - blind[best])
     bounds = interval(resampled_means(np.column_stack([scores, lead]), video))
@@ -83,6 +70,7 @@ def summary(marked: Marked, fit: pa.Table | None, strict: bool = False) -> dict[
         "lead": {"over": best, "mIoU": float(lead.mean()), "ci": bounds[-1].tolist()},
         "answers": {status: counts[status] for status in STATUSES},
         "cut_off": sum(prediction.cut_off for prediction in marked.predictions if prediction),
+        "empty": dict(Counter(own.why_empty for own in marked.predictions if own and own.why_empty)),
         "commonest": commonest(
             marked.spans, [prediction.answer if prediction else None for prediction in marked.predictions]
         ),

@@ -1,19 +1,24 @@
 """The rows to score or to ask about, with the rows that their blind baselines are fitted on."""
 
+import json
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from evaluation.annotations.reading import describe_faults, read_annotations, with_videos
-from evaluation.runs import Subject
+from evaluation.annotations.reading import describe_faults, read_annotations
+from evaluation.annotations.video_files import with_videos
+from evaluation.blind import blind_ious
+from evaluation.runs import RunFolder, Subject
 from generation.console import err
 from generation.corpus import Corpus, fingerprint
 from generation.errors import SVLTAError, check_choice
+from generation.files import digest, well_formed
 from generation.rows import SCHEMA
-from generation.simulator import LOOK
 from generation.vocabulary import AGENTS, SCENES
 
 LEAST_SHIFT_ROWS = 500  # in each test, for RC to be published
@@ -47,9 +52,19 @@ class Task:
             split=split,
             corpus=corpus.manifest.fingerprint,
             rows=fingerprint(rows.select(SCHEMA.names)),
-            look=LOOK,
+            look=corpus.look,
         )
         return cls(rows, corpus.training_rows(config), subject, None, corpus.manifest.paraphrases).first(limit)
+
+    @classmethod
+    def of_subject(cls, corpus: Corpus, subject: Subject) -> "Task | None":
+        """The rows that a run was asked, if this corpus has them."""
+        split, _, part = subject.split.partition(", ")
+        if split not in corpus.manifest.rows.get(subject.config, ()):
+            return None
+        task = cls.of_corpus(corpus, subject.config, split)
+        task = task.held_out(part) if part else task
+        return task if task.subject.rows == subject.rows else None
 
     @classmethod
     def chosen(
@@ -72,9 +87,33 @@ class Task:
         for line in describe_faults([file]):
             err.print(line)
         content = fingerprint(file.rows.drop_columns(["windows", "action", "verb", "object"]))
-        subject = Subject(config=annotations.name, split="all", corpus=content, rows=content, look=None)
+        windows = file.rows["windows"]
+        further = digest(json.dumps(windows.to_pylist())) if windows.null_count < len(windows) else None
+        name = well_formed(annotations.name)
+        subject = Subject(config=name, split="all", corpus=content, rows=content, windows=further, look=None)
         rows = with_videos(file.rows, videos) if videos else file.rows
         return cls(rows, read_annotations(fit, durations).rows if fit else None, subject, None).first(limit)
+
+    @cached_property
+    def blind(self) -> dict[str, np.ndarray]:
+        """Each blind baseline's IoU on each row."""
+        return blind_ious(self.rows, self.fit)
+
+    @property
+    def is_outside(self) -> bool:
+        """Whether the rows are somebody else's."""
+        return self.subject.look is None
+
+    def check_answers_are_its_own(self, predictions: Path) -> None:
+        """Answers of format 1 do not record their questions, so their run must be of this very file."""
+        if not (self.is_outside and (run := RunFolder.holding(predictions))):
+            return
+        protocol = run.result().protocol
+        if protocol.format == 1 and not protocol.is_about(self.subject):
+            raise SVLTAError(
+                f"{run.path} was asked from other rows than these, or in another order. Score it on its own "
+                f"{protocol.data.config}."
+            )
 
     def held_out(self, spelling: str) -> "Task":
         """The rows of one home or agent, as in scene=6, or with != the rest. The baselines are fitted without it."""

@@ -4,7 +4,7 @@ import atexit
 import os
 from collections.abc import Callable
 from datetime import timedelta
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from generation.errors import SVLTAError, require_models
 
@@ -49,6 +49,12 @@ class Team:
                 raise other
         return outcomes
 
-    def leader(self, work: Callable[..., object], *arguments: Any) -> None:
-        """Only the leading process does the work. The others wait for it."""
-        self.each(lambda: work(*arguments) if self.leads else None)
+    def leader(self, work: Callable[..., Value], *arguments: Any) -> Value:
+        """Only the leading process does the work. The others wait for its result."""
+        return cast(Value, self.each(lambda: work(*arguments) if self.leads else None)[0])
+
+    def own(self, work: Callable[[], Value]) -> Value:
+        """As `each`, for a result that stays in its process."""
+        results = []
+        self.each(lambda: results.append(work()))
+        return results[0]

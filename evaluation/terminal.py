@@ -7,10 +7,10 @@ from rich import box
 from rich.table import Table
 
 from evaluation.metrics import METRICS
+from evaluation.verdicts import MIN_VIDEOS, against_guessing
 from generation.console import out
 
-LEAST_VIDEOS = 10  # with fewer, resampling them says little
-_SAME = 1e-6
+AGAINST_GUESSING = {"better": "beats", "worse": "is worse than", "unclear": "does not beat"}
 
 Grid = tuple[Sequence[str], Sequence[Sequence[str]]]
 """A table's header and rows. The terminal and the pages show the same ones."""
@@ -42,11 +42,10 @@ def gap(value: float, low: float, high: float) -> str:
 
 
 def verdict(score: dict[str, Any]) -> str:
-    lead, (low, high) = score["lead"], score["lead"]["ci"]
-    if score["videos"] < LEAST_VIDEOS:
-        return f"With under {LEAST_VIDEOS} videos, it is too early to say whether it beats the blind baselines."
-    words = "beats" if low > _SAME else "is worse than" if high < -_SAME else "does not beat"
-    return f"It {words} the best blind baseline, {lead['over']}: {gap(lead['mIoU'], low, high)}."
+    lead, found = score["lead"], against_guessing(score)
+    if found == "too early":
+        return f"With under {MIN_VIDEOS} videos, it is too early to say whether it beats the blind baselines."
+    return f"It {AGAINST_GUESSING[found]} the best blind baseline, {lead['over']}: {gap(lead['mIoU'], *lead['ci'])}."
 
 
 def answer_lines(score: dict[str, Any]) -> list[str]:
@@ -61,6 +60,13 @@ def answer_lines(score: dict[str, Any]) -> list[str]:
         f"{score['cut_off'] / rows:.1%}.",
         f"The commonest answer, {score['commonest']['answer']}, is {score['commonest']['share']:.1f}% of all.",
     ]
+    if empty := score.get("empty"):
+        lines.append("Empty replies: " + ", ".join(f"{count:,} {reason}" for reason, count in empty.items()) + ".")
+    if pairs := score.get("pairs_read_as_seconds"):
+        unit = score["protocol"]["asking"]["unit"]
+        lines.append(f"{pairs:,} answers were pairs of numbers, which are always seconds. The unit {unit} is for text.")
+    if "kept" in (running := score.get("running", {})):
+        lines.append(f"Answers kept from before: {running['kept']:,}. Asked now: {running['asked']:,}.")
     if unseen := score.get("between_frames"):
         lines.append(f"{unseen:.1f}% of the moments fell between the frames that the model saw.")
     if score.get("grid_ceiling", 100) < 100:

@@ -27,6 +27,12 @@ Graphs = Annotated[
 ]
 Address = Annotated[str | None, typer.Option(help="A running simulator's HOST:PORT.", rich_help_panel="VirtualHome")]
 Public = Annotated[bool, typer.Option("--public", help="Let everybody see it. By default it is private.")]
+Overwrite = Annotated[
+    bool, typer.Option("--overwrite", help="Replace what is in the way, even if it is not ours or has been changed.")
+]
+KeepAnswers = Annotated[
+    bool, typer.Option("--keep-answers", help="Resume a function whose answers vary, without checking them.")
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
 
 # Users' text is never read as markup.
@@ -83,5 +89,11 @@ def run_commands(commands: dict[str, Callable[..., None]]) -> None:
     try:
         app()
     except (SVLTAError, OSError) as error:
-        err.print(f"Error: {error}", style="red")
-        sys.exit(1)
+        _fail(str(error))
+    except MemoryError:
+        _fail("There is not enough memory. Ask for less at once, such as fewer --frames or a smaller --size.")
+
+
+def _fail(message: str) -> None:
+    err.print(f"Error: {message}", style="red")
+    sys.exit(1)

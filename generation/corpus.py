@@ -3,10 +3,11 @@
 import hashlib
 import zipfile
 from collections.abc import Mapping
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -17,11 +18,14 @@ from generation.console import err
 from generation.errors import SVLTAError, check_choice
 from generation.files import read_record
 from generation.hub import local_or_fetched
+from generation.labels import check_labels
 from generation.rows import SCHEMA, Configs, as_table
 from generation.simulator import LOOK
 
 FORMAT = 1
-MANIFEST, CARD = "manifest.json", "README.md"
+MANIFEST = "manifest.json"
+CARD = "README.md"
+FAILED = "failed.txt"
 # The rows that the blind baselines are fitted on. A config that is not here uses five folds.
 TRAINING = {
     "default": "default",
@@ -30,6 +34,7 @@ TRAINING = {
     "shift_low_bias": "shift_high_bias",
 }
 
+Look = int | Literal["virtualhome"]
 Name = Annotated[str, Field(pattern=r"^\w{1,64}$")]
 
 
@@ -56,6 +61,15 @@ class Manifest(BaseModel):
 
     def files(self) -> list[str]:
         return [self.file(config, split) for config, splits in self.rows.items() for split in splits]
+
+    def beside_films(self) -> list[str]:
+        """The further files of a folder that VirtualHome films into."""
+        labels = [labels_file(config, split) for config, splits in self.rows.items() for split in splits]
+        return [] if self.drawn else [*labels, FAILED]
+
+
+def labels_file(config: str, split: str) -> str:
+    return f"{config}-{split}.jsonl"
 
 
 def fingerprint(*tables: pa.Table) -> str:
@@ -87,8 +101,12 @@ def with_films(rows: pa.Table, films: Mapping[str, str]) -> pa.Table:
 
 @dataclass(frozen=True)
 class Corpus:
+    """A corpus as it was when opened, whatever another command writes to its folder afterwards."""
+
     folder: Path
     manifest: Manifest
+    contents: dict[str, pa.Buffer] = field(repr=False)
+    """The data files, mapped into memory, which keeps them readable after they are deleted."""
 
     @classmethod
     def open(cls, data: str | Path) -> "Corpus":
@@ -98,7 +116,18 @@ class Corpus:
             raise SVLTAError(
                 f"There is no corpus in {folder}. Make one with `svlta generate`, or name one with --data."
             )
-        return cls(folder, read_record(folder / MANIFEST, Manifest, FORMAT))
+        manifest = read_record(folder / MANIFEST, Manifest, FORMAT)
+        contents = {}
+        for name in manifest.files():
+            with suppress(OSError), pa.memory_map(str(folder / name)) as file:
+                contents[name] = file.read_buffer()
+        replaced_meanwhile = read_record(folder / MANIFEST, Manifest, FORMAT) != manifest
+        return cls.open(folder) if replaced_meanwhile else cls(folder, manifest, contents)
+
+    @property
+    def look(self) -> Look:
+        """Whose pictures a model is shown."""
+        return LOOK if self.manifest.drawn else "virtualhome"
 
     @cached_property
     def films(self) -> dict[str, str]:
@@ -116,6 +145,7 @@ class Corpus:
     def rows(self, config: str, split: str) -> pa.Table:
         """Once filming has begun, only the rows of filmed videos, each with its `video`."""
         rows = self.planned(config, split)
+        check_labels(rows)
         if not self.films:
             return rows
         filmed = with_films(rows, self.films)
@@ -128,9 +158,12 @@ class Corpus:
     def planned(self, config: str, split: str) -> pa.Table:
         check_choice("config", config, self.manifest.rows)
         check_choice("split", split, self.manifest.rows[config], f" in {config}")
-        path = self.folder / self.manifest.file(config, split)
+        name = self.manifest.file(config, split)
+        path = self.folder / name
+        if name not in self.contents:
+            raise SVLTAError(f"{path} is missing. Generate or download the corpus again.")
         try:
-            with pq.ParquetFile(path, page_checksum_verification=True) as file:
+            with pq.ParquetFile(pa.BufferReader(self.contents[name]), page_checksum_verification=True) as file:
                 return as_table(file.read(), *SCHEMA.names)
         except (pa.ArrowException, OSError, SVLTAError) as error:
             raise SVLTAError(f"{path} is damaged ({error}). Generate or download the corpus again.") from None

@@ -1,7 +1,7 @@
 """Recipes as MP4 files."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 
@@ -9,8 +9,9 @@ import pyarrow as pa
 from pydantic import BaseModel
 
 from generation.errors import NotFilmed, SVLTAError
-from generation.files import read_record, sole_writer, write_bytes, write_text
+from generation.files import read_record
 from generation.frames import draw
+from generation.outputs import Output
 from generation.recipe import Recipe, recipe_of
 from generation.shards import Cores, Spread, run_shards
 from generation.simulator import LOOK
@@ -55,27 +56,39 @@ def render(
     size: tuple[int, int],
     spread: Spread | None = None,
     film: Camera | None = None,
+    overwrite: bool = False,
 ) -> dict[str, str]:
     """Write `<video_id>.mp4` for each video that the folder lacks: drawn, or by `film`. Gives why any failed."""
     if size[0] % 2 or size[1] % 2:
         raise SVLTAError(f"H.264 needs an even width and height, not {size[0]}x{size[1]}.")
     check_file_names(videos)
     failures = {}
-    with sole_writer(folder):
-        wanted = Rendering(look=None if film else LOOK, size=size)
-        if (found := rendering_of(folder)) and found != wanted and any(folder.glob("*.mp4")):
-            raise SVLTAError(f"{folder} holds videos of {found}. Choose another --out.")
-        write_text(folder / RECORD, wanted.model_dump_json())
+    with Output(folder, "render", overwrite).locked() as output:
+        _make_room(output, Rendering(look=None if film else LOOK, size=size), videos)
         shards = [(name, recipe) for name, recipe in videos.items() if not (folder / f"{name}.mp4").exists()]
         # The last few go longest first, so that the workers finish together.
         shards[-64:] = sorted(shards[-64:], key=lambda shard: -recipe_of({"recipe": shard[1]}).frames)
         work = partial(_render_one, film or _drawn, size)
         for name, outcome in run_shards(work, shards, len(videos), "Rendering videos", spread or Cores()):
             if isinstance(outcome, bytes):
-                write_bytes(folder / f"{name}.mp4", outcome)
+                output.write({f"{name}.mp4": outcome})
             else:
                 failures[name] = outcome
     return failures
+
+
+def _make_room(output: Output, wanted: Rendering, videos: Iterable[str]) -> None:
+    """Afterwards, any of the videos that the folder has was made by us, as `wanted`."""
+    if found := output.record(RECORD, Rendering, FORMAT):
+        output.adopt([RECORD, *(path.name for path in output.folder.glob("v*.mp4"))])
+    ours = {name for name in output.names if name.endswith(".mp4")}
+    if ours and found != wanted:
+        output.refuse(f"{output.folder} holds videos of {found or 'an unknown size'}.")
+        output.remove(ours)
+    # Finished videos are not read again, which would take minutes, unless the user asks to have changed ones replaced.
+    files = [f"{name}.mp4" for name in videos]
+    output.remove(name for name in files if name not in ours or (output.overwrite and output.changed(name)))
+    output.write({RECORD: wanted})
 
 
 def _render_one(camera: Camera, size: tuple[int, int], shard: tuple[str, str]) -> tuple[str, bytes | str]:

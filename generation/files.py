@@ -1,19 +1,15 @@
-"""Reading the project's data files, and writing users' files so that none is ever half there."""
+"""Reading the project's data files, and the records and logs that it stores."""
 
 import hashlib
-import os
 import tomllib
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import IO, Any, TypeVar
 
-from filelock import FileLock, Timeout
 from pydantic import BaseModel, ValidationError
 
 from generation.errors import SVLTAError, first_problem
 
-LOCK = ".svlta-lock"
+_DIGEST_LENGTH = 16
 
 Record = TypeVar("Record", bound=BaseModel)
 
@@ -25,9 +21,23 @@ def data_file(beside: str, name: str) -> dict[str, Any]:
 
 def digest(*parts: str | bytes) -> str:
     """A short hash, by which content is recognised."""
-    return hashlib.sha256(b"\0".join(part.encode() if isinstance(part, str) else part for part in parts)).hexdigest()[
-        :16
-    ]
+    joined = b"\0".join(part.encode() if isinstance(part, str) else part for part in parts)
+    return hashlib.sha256(joined).hexdigest()[:_DIGEST_LENGTH]
+
+
+def file_digest(file: IO[bytes]) -> str:
+    """The `digest` of a file's content, which is never all in memory."""
+    return hashlib.file_digest(file, "sha256").hexdigest()[:_DIGEST_LENGTH]  # type: ignore[call-overload]
+
+
+def well_formed(text: str) -> str:
+    """JSON can spell half of an emoji, which no file can hold. It becomes the replacement character."""
+    return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def whole_lines(log: Path) -> list[bytes]:
+    """A log's lines. What follows the last line break was cut short by a kill, and does not count."""
+    return log.read_bytes().split(b"\n")[:-1] if log.exists() else []
 
 
 class _Versioned(BaseModel):
@@ -43,44 +53,3 @@ def read_record(path: Path, kind: type[Record], newest: int) -> Record:
         return kind.model_validate_json(content)
     except ValidationError as error:
         raise SVLTAError(f"{path} is damaged, or not svlta's: {first_problem(error)}.") from None
-
-
-@contextmanager
-def atomic(path: Path) -> Iterator[Path]:
-    """A scratch path that becomes `path` if the block succeeds."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = path.with_name(f".{path.name}.{os.getpid()}.part")
-    try:
-        yield scratch
-        with scratch.open("rb+") as written:
-            os.fsync(written.fileno())
-        scratch.replace(path)
-    finally:
-        scratch.unlink(missing_ok=True)
-
-
-def write_bytes(path: Path, content: bytes) -> None:
-    with atomic(path) as scratch:
-        scratch.write_bytes(content)
-
-
-def write_text(path: Path, text: str) -> None:
-    write_bytes(path, text.encode())
-
-
-@contextmanager
-def sole_writer(folder: Path) -> Iterator[None]:
-    """Keep a second command out of `folder`, and clear what a killed one left half written."""
-    if folder.is_file():
-        raise SVLTAError(f"{folder} is a file. Choose a folder for --out.")
-    folder.mkdir(parents=True, exist_ok=True)
-    try:
-        lock = FileLock(folder / LOCK).acquire(blocking=False)
-    except Timeout:
-        raise SVLTAError(
-            f"Another svlta command is writing to {folder}. Wait for it, or choose another --out."
-        ) from None
-    with lock:
-        for leftover in folder.glob(".*.[0-9]*.part"):
-            leftover.unlink()
-        yield

@@ -2,16 +2,17 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from generation.errors import SVLTAError
+from generation.files import digest
 
 Files = dict[str, Path | bytes]
 """By their paths in the repository."""
 
-_OURS = "svlta-files.json"  # lists what we wrote, and so what we may replace or delete
+_LEDGER = "svlta-files.json"  # lists what we wrote, and so what we may replace or delete
 _ID = re.compile(r"(\w[\w.-]*/\w[\w.-]*)(?:@(\S+))?")
 
 
@@ -43,7 +44,7 @@ def check_id(repo: str) -> None:
         raise SVLTAError(f"Expected a repository as ORG/NAME, not {repo!r}.")
 
 
-def publish(repo: str, kind: str, files: Files, public: bool) -> str:
+def publish(repo: str, kind: str, files: Files, public: bool, overwrite: bool = False) -> str:
     """Make `files` all that we have in the repository. A reader sees the old ones or the new, never a mix."""
     from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi
 
@@ -57,21 +58,22 @@ def publish(repo: str, kind: str, files: Files, public: bool) -> str:
         info = api.repo_info(repo, repo_type=kind)
         if not info.private and not public:
             raise SVLTAError(f"{repo} is public. To publish there, add --public.")
+
+        def fetch(name: str) -> bytes:
+            return Path(api.hf_hub_download(repo, name, repo_type=kind, revision=info.sha)).read_bytes()
+
         present = set(api.list_repo_files(repo, repo_type=kind, revision=info.sha))
-        earlier = set()
-        if _OURS in present:
-            earlier = set(
-                json.loads(Path(api.hf_hub_download(repo, _OURS, repo_type=kind, revision=info.sha)).read_bytes())
-            )
+        earlier = _read_ledger(fetch(_LEDGER)) if _LEDGER in present else {}
         if earlier and ("manifest.json" in earlier) != ("manifest.json" in files):
             raise SVLTAError(f"A corpus and a set of videos cannot share {repo}: one would replace the other.")
         # The Hub starts a new Space with a page and a card, in the commits that create it.
         untouched = kind == "space" and len(api.list_repo_commits(repo, repo_type=kind)) <= 1
-        if (theirs := sorted(present & set(files) - earlier)) and not untouched:
-            raise SVLTAError(f"{repo} has a {theirs[0]} that svlta did not write. Remove it, or choose another name.")
-        listed = files | {_OURS: json.dumps(sorted(files), indent=1).encode()}
+        if not (overwrite or untouched):
+            _check_replaceable(repo, present & {*files, *earlier}, earlier, fetch)
+        ledger = {name: _digest_if_text(name, files[name]) for name in sorted(files)}
+        listed = files | {_LEDGER: json.dumps(ledger, indent=1).encode()}
         added = [CommitOperationAdd(name, content) for name, content in listed.items()]
-        deleted = [CommitOperationDelete(name) for name in sorted(present & earlier - set(files))]
+        deleted = [CommitOperationDelete(name) for name in sorted(present & set(earlier) - set(files))]
         api.create_commit(
             repo, [*added, *deleted], commit_message="Publish with svlta", repo_type=kind, parent_commit=info.sha
         )
@@ -79,6 +81,30 @@ def publish(repo: str, kind: str, files: Files, public: bool) -> str:
         with hub_errors(f"{repo} has the files but is still private; run the command again"):
             api.update_repo_settings(repo, private=False, repo_type=kind)
     return str(address)
+
+
+def _read_ledger(content: bytes) -> dict[str, str | None]:
+    """Release 0.1 listed only the names."""
+    ledger = json.loads(content)
+    return ledger if isinstance(ledger, dict) else dict.fromkeys(ledger)
+
+
+def _digest_if_text(name: str, content: Path | bytes) -> str | None:
+    """Text is what people edit on the Hub, and is small enough to fetch and compare."""
+    if not name.endswith((".md", ".html", ".json", ".jsonl")):
+        return None
+    return digest(content if isinstance(content, bytes) else content.read_bytes())
+
+
+def _check_replaceable(
+    repo: str, names: set[str], ledger: dict[str, str | None], fetch: Callable[[str], bytes]
+) -> None:
+    advice = "Choose another name, or add --overwrite."
+    for name in sorted(names):
+        if name not in ledger:
+            raise SVLTAError(f"{repo} has a {name} that svlta did not write. {advice}")
+        if ledger[name] and digest(fetch(name)) != ledger[name]:
+            raise SVLTAError(f"The {name} of {repo} has been changed since svlta wrote it. {advice}")
 
 
 def propose(repo: str, files: Files, title: str) -> str:

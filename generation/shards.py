@@ -5,10 +5,10 @@ import os
 import signal
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, ProcessPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, ProcessPoolExecutor, wait
 from dataclasses import dataclass
 from itertools import chain, islice
-from typing import Protocol, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from generation.console import progress
 from generation.errors import SVLTAError
@@ -46,6 +46,22 @@ class Cores:
                 raise SVLTAError(
                     "A worker was killed, perhaps for lack of memory. Run the command again to resume."
                 ) from None
+
+
+class DaemonThreads(Executor):
+    """A thread for each call. Unlike a pool's, they are not waited for, so a stalled request cannot hold up Ctrl-C."""
+
+    def submit(self, work: Callable[..., Value], /, *given: Any, **named: Any) -> Future[Value]:
+        future = Future[Value]()
+
+        def settle() -> None:
+            try:
+                future.set_result(work(*given, **named))
+            except BaseException as error:
+                future.set_exception(error)
+
+        threading.Thread(target=settle, daemon=True).start()
+        return future
 
 
 def run_shards(

@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 import socket
 import subprocess
 import sys
@@ -92,6 +93,11 @@ def page():
         yield opened
         browser.close()
     assert not faults
+
+
+def hear_ctrl_c():
+    """A shell starts its background jobs with Ctrl-C ignored, and a child would inherit that."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
 def free_port():

@@ -5,26 +5,27 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
-def completion(text="From 2 to 9 seconds.", finish="stop"):
-    return 200, {
-        "model": "m-2027",
-        "choices": [{"index": 0, "finish_reason": finish, "message": {"role": "assistant", "content": text}}],
-    }
+def completion(text="From 2 to 9 seconds.", finish="stop", model="m-2027", **more):
+    message = {"role": "assistant", "content": text, **more}
+    return 200, {"model": model, "choices": [{"index": 0, "finish_reason": finish, "message": message}]}
+
+
+TORN = "torn", completion()[1]
 
 
 class Scripted(BaseHTTPRequestHandler):
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         with self.server.lock:
-            self.server.requests.append(request | {"key": self.headers["Authorization"]})
+            self.server.requests.append(request | {"key": self.headers["Authorization"], "headers": str(self.headers)})
             number = len(self.server.requests)
         status, reply = self.server.script(number)
         body = json.dumps(reply).encode()
-        self.send_response(status)
+        self.send_response(200 if status == "torn" else status)
         for header in (("Content-Type", "application/json"), ("Content-Length", len(body)), ("retry-after-ms", 1)):
             self.send_header(*header)
         self.end_headers()
-        self.wfile.write(body)
+        self.wfile.write(body[:20] if status == "torn" else body)
 
     def log_message(self, *given):
         pass

@@ -4,15 +4,14 @@ import json
 import signal
 import subprocess
 import sys
-from functools import partial
 
 import pytest
-from conftest import BIN, ROOT, refused, run
+from conftest import BIN, ROOT, hear_ctrl_c, refused, run
 from datasets import load_dataset
 
 import svlta
 from generation.corpus import Corpus
-from generation.files import sole_writer
+from generation.outputs import Output
 from generation.pipeline import CONFIGS
 
 TINY = ("generate", "--scale", 0.001)
@@ -80,6 +79,8 @@ def test_generate_replaces_only_its_own_folder(name, tmp_path):
     (tmp_path / "svlta" / name).write_text("{}")
     assert "did not write" in refused(*TINY, cwd=tmp_path)
     assert [path.name for path in (tmp_path / "svlta").iterdir()] == [name]
+    run("svlta", *TINY, "--overwrite", cwd=tmp_path)
+    assert Corpus.open(tmp_path / "svlta").manifest.rows
 
 
 def test_generate_keeps_what_a_user_added_to_the_corpus(work):
@@ -91,10 +92,8 @@ def test_generate_keeps_what_a_user_added_to_the_corpus(work):
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
 def test_an_interrupted_run_leaves_the_earlier_corpus_whole(stop, work):
     before = contents(work)
-    # A shell starts its background jobs with Ctrl-C ignored, and a child would inherit that.
-    hear = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
     command = [BIN / "svlta", "generate", "--scale", "0.2"]
-    with subprocess.Popen(command, cwd=work, stderr=subprocess.PIPE, text=True, preexec_fn=hear) as process:
+    with subprocess.Popen(command, cwd=work, stderr=subprocess.PIPE, text=True, preexec_fn=hear_ctrl_c) as process:
         assert "Planning" in process.stderr.readline()
         process.send_signal(stop)
         assert "Traceback" not in process.stderr.read()
@@ -103,7 +102,7 @@ def test_an_interrupted_run_leaves_the_earlier_corpus_whole(stop, work):
 
 
 def test_two_commands_never_write_to_one_folder(work):
-    with sole_writer(work / "svlta"):
+    with Output(work / "svlta", "generate").locked():
         assert "Another svlta command" in refused(*TINY, cwd=work)
 
 

@@ -10,6 +10,7 @@ from conftest import BIN, ROOT, refused, run, two_processes
 from evaluation.questions import Asking
 from evaluation.vidllm.routes import PRESETS, resolve
 
+CHECKED_AGAIN = 5
 MODELS = """
 import hashlib, json, os, time
 import svlta
@@ -108,10 +109,11 @@ def test_a_killed_run_resumes_without_asking_twice(work):
     (work / "asked.jsonl").unlink()
     assert "frames is 4, not 8" in refused("eval", *words("looks"), "--frames", 8, cwd=work)
     assert "model.name" in refused("eval", *words("constant"), cwd=work)
-    evaluate(work, "looks")
-    assert len(lines(work / "asked.jsonl")) == 24 - saved
-    evaluate(work, "looks", limit=30)
-    assert len(lines(work / "asked.jsonl")) == 30 - saved
+    running = evaluate(work, "looks")["running"]
+    assert (running["kept"], running["asked"]) == (saved, 24 - saved)
+    assert len(lines(work / "asked.jsonl")) == 24 - saved + CHECKED_AGAIN
+    evaluate(work, "looks", "run", "--keep-answers", limit=30)
+    assert len(lines(work / "asked.jsonl")) == 30 - saved + CHECKED_AGAIN
     evaluate(work, "looks", "fresh", limit=30)
     assert lines(work / "run/predictions.jsonl") == lines(work / "fresh/predictions.jsonl")
 
@@ -175,7 +177,7 @@ def test_mistakes_are_named(given, cause, work):
 
 def test_somebody_elses_predictions_are_not_overwritten(work):
     (work / "predictions.jsonl").write_text("mine")
-    assert "not of an svlta run" in refused("eval", *words("looks", "."), cwd=work)
+    assert "did not write" in refused("eval", *words("looks", "."), cwd=work)
     assert (work / "predictions.jsonl").read_text() == "mine"
 
 

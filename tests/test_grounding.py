@@ -7,16 +7,22 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import transformers
 from conftest import refused, run, two_processes
 
 import svlta
+from evaluation.evaluator import evaluate
 from evaluation.grounding import checkpoints, tasks, trainer
 from evaluation.grounding.examples import Examples
 from evaluation.grounding.features import choose_encoding, extract
-from evaluation.grounding.store import Store, one_row_a_video
+from evaluation.grounding.store import Entry, Store, one_row_a_video
 from evaluation.grounding.trained import TrainedModel
+from evaluation.pretrained import pinned
+from evaluation.questions import Asking
 from evaluation.task import Task
+from evaluation.vidllm.routes import Choice
 from generation.corpus import Corpus
+from generation.outputs import Output
 
 TRAIN = ("train", "--model", "vslnet", "--config", "default", "--features", "features", "--epochs", 2)
 
@@ -41,8 +47,8 @@ def lesson():
     return trainer.Lesson.of(Corpus.open("svlta"), "default")
 
 
-def study(here, *models):
-    return tasks.Study.of(list(models), None, 0, 1, here / "features", here / "out")
+def study(here, command, *models):
+    return tasks.Study.of(list(models), None, 0, 1, here / "features", Output(here / "out", command))
 
 
 def test_a_store_is_shared_between_configs_and_resumes(here):
@@ -53,10 +59,11 @@ def test_a_store_is_shared_between_configs_and_resumes(here):
     index.write_bytes(index.read_bytes()[:-250])
     with pytest.raises(svlta.SVLTAError, match="no features for"):
         Store(here / "features").slots(rows)
-    store = extract(rows, here / "features", choose_encoding(here / "features", None, None, None, None), workers=1)
+    output = Output(here / "features", "features")
+    store = extract(rows, output, choose_encoding(output, None, None, None, None), workers=1)
     assert len(store.array()) == count and np.allclose(store.array()[store.slots(rows)], whole, atol=0.01)
     with pytest.raises(svlta.SVLTAError, match="clips is 16, not 32"):
-        extract(rows, here / "features", store.record.encoding.model_copy(update={"clips": 32}))
+        extract(rows, output, store.record.encoding.model_copy(update={"clips": 32}))
 
 
 def test_a_trained_folder_is_scored_like_any_model(here):
@@ -78,6 +85,54 @@ def test_features_of_another_kind_or_of_other_videos_are_refused(here, corpus):
     record.write_text(record.read_text().replace("resnet-18", "resnet-50"))
     with pytest.raises(svlta.SVLTAError, match=r"not made as the model's were.*resnet-50"):
         TrainedModel("model", None, here / "features", rows, "query")
+
+
+def test_a_run_belongs_to_one_set_of_features(here):
+    def evaluate_on(store):
+        task = Task.of_corpus(Corpus.open("svlta"), "qa", "test")
+        return evaluate(Choice("model", features=here / store), task, Asking(), here / "run")
+
+    assert (evaluate_on("features").running["kept"], evaluate_on("features").running["asked"]) == (0, 0)
+    array = shutil.copytree(here / "features", here / "other") / "features.f16"
+    np.fromfile(array, np.float16)[::-1].tofile(array)
+    with pytest.raises(svlta.SVLTAError, match="other files or features"):
+        evaluate_on("other")
+
+
+def test_a_store_knows_a_file_by_its_content_and_not_its_size(tmp_path):
+    row = {"video_id": "v", "duration": 9.0, "video": tmp_path / "v.mp4"}
+    row["video"].write_bytes(b"one")
+    stored = Entry.of(row)
+    assert stored.stands_for(Entry.of(row)) and Entry(video_id="v", duration=9, source="file 3").stands_for(stored)
+    row["video"].write_bytes(b"two")
+    assert not stored.stands_for(Entry.of(row))
+
+
+def test_a_local_encoder_is_named_without_its_folders_and_must_not_change(here):
+    stored = Store(here / "features").record
+    local = here / "private/words"
+    for kind in (transformers.AutoTokenizer, transformers.AutoModel):
+        kind.from_pretrained(stored.encoding.text_encoder).save_pretrained(local)
+    stored.encoding = stored.encoding.model_copy(update={"text_encoder": str(local), "text_revision": pinned(local)})
+    (here / "features/store.json").write_text(stored.model_dump_json())
+    trainer.train("vslnet", None, 0, 1, lesson(), Store(here / "features"), here / "new")
+    task = Task.of_corpus(Corpus.open("svlta"), "qa", "test")
+    evaluate(Choice("new", features=here / "features"), task, Asking(), here / "new/run")
+    assert not any(b"private" in path.read_bytes() for path in (here / "new").rglob("*.*") if path.is_file())
+    (local / "config.json").write_text((local / "config.json").read_text() + " ")
+    with pytest.raises(svlta.SVLTAError, match="have changed since"):
+        Examples(lesson().train, Store(here / "features"))
+
+
+def test_an_edited_model_card_stays_unless_the_user_says_otherwise(here):
+    def train(seed=0, **named):
+        trainer.train("vslnet", None, seed, 2, lesson(), Store(here / "features"), here / "model", **named)
+
+    (here / "model/README.md").write_text("My notes")
+    with pytest.raises(svlta.SVLTAError, match=r"README\.md has been changed"):
+        train()
+    train(seed=1, overwrite=True)
+    assert "seed 1" in (here / "model/README.md").read_text()
 
 
 def test_training_resumes_to_the_same_weights_and_survives_a_loss_that_is_not_finite(here, monkeypatch):
@@ -128,13 +183,13 @@ def test_shift_withholds_rc_on_few_rows(here, monkeypatch):
     ).stdout
     assert all(word in printed for word in ("vslnet", "lgi", "blind", "RC is withheld"))
     monkeypatch.setattr(tasks, "LEAST_SHIFT_ROWS", 1)
-    found = tasks.shift(study(here, "vslnet"), Corpus.open("svlta"))["models"]["vslnet"]
+    found = tasks.shift(study(here, "shift", "vslnet"), Corpus.open("svlta"))["models"]["vslnet"]
     assert found["low bias"]["mIoU"] == json.loads((here / "out/vslnet/low-bias/result.json").read_text())["mIoU"]
     assert found["RC"] is not None
 
 
 def test_a_held_out_agent_is_never_trained_on(here):
-    found = tasks.adapt(study(here, "vslnet"), Corpus.open("svlta"), "agent=Male2")
+    found = tasks.adapt(study(here, "adapt", "vslnet"), Corpus.open("svlta"), "agent=Male2")
     test = Corpus.open("svlta").rows("default", "test")["agent"].to_pylist()
     assert found["n"] == {"agent=Male2": test.count("Male2"), "the rest": len(test) - test.count("Male2")}
     seen, _ = tasks._held_out("agent=Male2", lesson(), Task.of_corpus(Corpus.open("svlta"), "default", "test"))

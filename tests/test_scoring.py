@@ -2,6 +2,7 @@ import json
 
 import pytest
 from conftest import ROOT, refused, run
+from datasets import Dataset
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -111,3 +112,53 @@ def test_a_file_as_windows_saves_it_scores_the_same(tmp_path, rows):
 def test_bad_predictions_are_named(lines, cause, work, rows):
     (work / "p.jsonl").write_text("\n".join(lines).replace("ID", rows[0]["id"]))
     assert cause in refused("score", "p.jsonl", "--config", "qa", cwd=work)
+
+
+@pytest.fixture(scope="module")
+def dataset(rows):
+    return Dataset.from_list(rows[:30])
+
+
+@pytest.mark.parametrize("answer", ["I do not know.", "", None])
+@pytest.mark.parametrize("columns", [None, ["id", "start", "end"]])
+def test_an_answer_that_is_added_to_the_rows_is_scored_and_their_labels_are_not(answer, columns, dataset, tmp_path):
+    answered = (dataset.select_columns(columns) if columns else dataset).map(lambda _: {"answer": answer})
+    write_lines(tmp_path / "p.jsonl", answered)
+    assert svlta.score(answered, dataset)["mIoU"] == svlta.score(tmp_path / "p.jsonl", dataset)["mIoU"] == 0
+
+
+@pytest.mark.parametrize(
+    "added", [{}, {"prediction": "No idea."}, {"pred_start": 0, "pred_end": 1}, {"mine": "No idea."}, {"start_": 1}]
+)
+def test_labels_beside_an_output_that_is_not_read_are_refused(added, dataset):
+    narrow = dataset.select_columns(["id", "start", "end", "query"])
+    for records in (dataset, narrow):
+        with pytest.raises(svlta.SVLTAError, match="in `answer`"):
+            svlta.score([record | added for record in records], dataset)
+
+
+def test_spans_that_replace_the_labels_are_scored_unless_one_is_left(dataset):
+    whole = [record | {"start": 0, "end": record["duration"]} for record in dataset]
+    score = svlta.score(whole, dataset)
+    assert score["mIoU"] == pytest.approx(score["blind"]["whole_video"])
+    with pytest.raises(svlta.SVLTAError, match="own labels"):
+        svlta.score([dataset[0], *whole[1:]], dataset)
+
+
+@pytest.mark.parametrize("column", ["start", "end", "duration"])
+def test_labels_must_be_those_of_the_recipe(column, rows):
+    changed = [rows[0] | {column: rows[0][column] + 0.1}, *rows[1:5]]
+    with pytest.raises(svlta.SVLTAError, match=f"Row {rows[0]['id']} .* its recipe does not"):
+        svlta.score([{"id": rows[0]["id"], "answer": ""}], changed)
+
+
+def test_long_answers_that_begin_alike_are_not_one_answer():
+    predictions = [{"id": name, "answer": "I looked. " * 20 + name} for name in "abcdefgh"]
+    assert svlta.score(predictions, [row(name) for name in "abcdefgh"])["commonest"]["share"] == 12.5
+
+
+def test_the_parser_is_given_the_rows_query():
+    timeline = "From 0 to 10 s, the man opens the fridge. From 10 to 20 s, the man grabs the milk."
+    assert (
+        svlta.score([{"id": "a", "answer": timeline}], [row("a") | {"query": "The man grabs the milk."}])["mIoU"] == 100
+    )

@@ -74,7 +74,15 @@ def test_a_run_is_rescored_compared_and_ranked(sample):
     score = json.loads(run("svlta", "score", "run", "--config", "qa", "--data", "corpus", "--json", cwd=sample).stdout)
     compared = json.loads(run("svlta", "compare", "run", "run", "--json", cwd=sample).stdout)
     assert score["mIoU"] == pytest.approx(stored["mIoU"]) == compared["runs"][0]["mIoU"]
-    run("svlta", "leaderboard", "run", "--data", "corpus", "--out", "board", cwd=sample)
+    assert "Left out" not in run("svlta", "leaderboard", "run", "--data", "corpus", "--out", "board", cwd=sample).stderr
+
+
+def test_a_run_resumes_and_all_commands_read_its_answers_alike(sample):
+    assert "Asked now: 0." in run("svlta", *EVAL.split(), cwd=shutil.copytree(sample, sample.with_name("copy"))).stdout
+    predictions = sample / "run/predictions.jsonl"
+    predictions.write_text(predictions.read_text().replace('"cut_off": false', '"cut_off": true').replace('s."', '"'))
+    compared = json.loads(run("svlta", "compare", "run", "run", "--data", "corpus", "--json", cwd=sample).stdout)
+    assert compared["runs"][0]["mIoU"] == 0
 
 
 @pytest.mark.parametrize(

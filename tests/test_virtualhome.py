@@ -17,6 +17,7 @@ import svlta
 from dataset_card.filmed import list_films
 from generation.corpus import Corpus
 from generation.errors import NotFilmed
+from generation.outputs import Output
 from generation.virtualhome.recording import Recording
 from generation.vocabulary import ACTIONS
 
@@ -104,7 +105,7 @@ def test_live_graphs_give_the_same_plan_as_saved_ones(plan, tmp_path):
 
 def test_every_frame_of_a_step_shows_that_step(filmed):
     assert_true_labels(filmed / "filmed", 12)
-    assert not (filmed / "filmed/.recordings").exists()
+    assert not (filmed / "filmed/.svlta-recordings").exists()
 
 
 @pytest.mark.parametrize(
@@ -169,7 +170,7 @@ def test_a_filmed_corpus_loads_like_any_other(filmed, monkeypatch):
 def test_a_like_folder_elsewhere_is_loaded_with_its_own_videos(filmed, tmp_path):
     load_dataset(str(filmed / "filmed"), "qa")
     shutil.copytree(filmed / "filmed", tmp_path / "filmed")
-    list_films(tmp_path / "filmed")
+    list_films(Output(tmp_path / "filmed", "generate"))
     assert load_dataset(str(tmp_path / "filmed"), "qa")["test"][0]["video"]["path"].startswith(str(tmp_path))
 
 
@@ -182,6 +183,9 @@ def test_it_is_shown_evaluated_and_pushed_like_any_other(filmed, hub, tmp_path):
         words = "eval", "--model", "model.py:answer", "--config", "qa", "--frames", 2, "--out", f"runs/{data}", "--json"
         results.append(json.loads(run("svlta", *words, "--data", data, cwd=tmp_path, env=env).stdout))
     assert results[0] == results[1] and results[0]["videos"] == 12
+    assert results[0]["protocol"]["data"]["look"] == "virtualhome"
+    run("svlta", "leaderboard", "runs", "--data", "moved", "--out", "board", cwd=tmp_path)
+    assert "filmed in VirtualHome" in (tmp_path / "board/index.html").read_text()
     run("svlta", "show", "--data", "us/filmed", cwd=tmp_path, env=env)
     shown = list(tmp_path.glob("show/videos/*.mp4"))
     assert shown and all(path.read_bytes() == (tmp_path / "moved" / path.name).read_bytes() for path in shown)

@@ -18,6 +18,7 @@ def debias(
     durations: options.Durations = None,
     seed: Annotated[int, typer.Option(min=0, help="Chooses between equally good rows.")] = 0,
     as_json: console.AsJson = False,
+    overwrite: console.Overwrite = False,
 ) -> None:
     """Drop rows by ICGF, so that moments are spread more evenly.
 
@@ -26,15 +27,18 @@ def debias(
     from evaluation.annotations import debias as icgf
     from evaluation.annotations.reading import describe_faults, read_annotations
     from evaluation.terminal import print_grid
+    from generation.outputs import Output
 
     if not 0 <= rate < 1:
         raise SVLTAError(f"--rate is a share from 0 to below 1, not {rate:g}.")
     if out.exists() and any(given and given.exists() and out.samefile(given) for given in (path, durations)):
         raise SVLTAError(f"{out} is an input. Choose another --out.")
+    output = Output.of_file(out, "debias", overwrite)
+    output.claim([out.name])
     file = read_annotations(path, durations)
     for line in describe_faults([file]):
         console.err.print(line)
-    found = icgf.debias(file, rate, seed, out)
+    found = icgf.debias(file, rate, seed, output, out.name)
     if as_json:
         print(json.dumps(found))
         return
@@ -59,6 +63,7 @@ def export(
     graphs: console.Graphs = None,
     address: console.Address = None,
     data: console.Data = "svlta",
+    overwrite: console.Overwrite = False,
 ) -> None:
     """Write a split in another dataset's format, for existing training code, or as VirtualHome's programs.
 
@@ -67,11 +72,12 @@ def export(
     from evaluation.annotations.writing import FORMATS
     from generation.corpus import Corpus
     from generation.errors import check_choice
-    from generation.files import write_text
+    from generation.outputs import Output
 
     check_choice("format", format, [*FORMATS, "virtualhome"])
     column = column or ("sentence" if format == "svlta" else "query")
     check_choice("text column", column, ("query", "sentence"))
+    output = Output.of_file(out, "export", overwrite)
     corpus = Corpus.open(data)
     if format == "virtualhome":
         from generation.virtualhome.programs import listing
@@ -82,6 +88,8 @@ def export(
         files = {out: listing(corpus.planned(config, split), read_scenes(graphs, address))}
     else:
         files = FORMATS[format](corpus.rows(config, split).drop_columns("recipe").to_pylist(), column, out)
-    for path, text in files.items():
-        write_text(path, text)
+    texts = {path.name: text for path, text in files.items()}
+    output.adopt(texts, lambda path: path.read_bytes() == texts[path.name].encode())
+    output.write(texts)
+    for path in files:
         console.out.print(f"Wrote {path}")

@@ -1,6 +1,5 @@
 """A fairer subset of an annotation file."""
 
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,20 +10,20 @@ from evaluation.audit.bias import blind_scores
 from generation.balance.filters import icgf
 from generation.balance.subsets import filtered
 from generation.balance.tjsd import UNIFORM, tjsd
-from generation.files import write_bytes
+from generation.outputs import Output
 from generation.rows import classes
 
 # A class with fewer rows than a few for each cell has no distribution to speak of.
 LEAST_CLASS = 100
 
 
-def debias(file: Annotations, rate: float, seed: int, out: Path) -> dict[str, Any]:
+def debias(file: Annotations, rate: float, seed: int, output: Output, name: str) -> dict[str, Any]:
     """Write the rows that ICGF keeps, in the file's own format, and give the bias before and after."""
     rows = file.rows.append_column("index", [np.arange(len(file.rows))])
     classed = rows.set_column(rows.column_names.index("action"), "action", [_classes(rows)])
     kept = np.zeros(len(rows), dtype=bool)
     kept[filtered(classed, icgf, UNIFORM, rate, np.random.default_rng(seed))["index"].to_numpy()] = True
-    write_bytes(out, file.container.subset(kept.tolist()))
+    output.write({name: file.container.subset(kept.tolist())})
     return {
         when: {"n": len(own), "tjsd": tjsd(own), "blind": blind_scores(own, None)}
         for when, own in (("before", rows), ("after", rows.filter(kept)))

@@ -4,7 +4,6 @@ One rule cleans them: times are clipped to the video, and a moment that ends bef
 No row is dropped.
 """
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,6 +17,7 @@ from evaluation.annotations.containers import Container, opened
 from evaluation.annotations.fields import named, number, timing
 from evaluation.annotations.tagging import known_action, verb_and_object
 from generation.errors import SVLTAError
+from generation.files import well_formed
 
 _SCHEMA = pa.schema(
     [(name, pa.string()) for name in ("id", "video_id", "query", "action", "verb", "object")]
@@ -25,7 +25,6 @@ _SCHEMA = pa.schema(
     + [("windows", pa.list_(pa.list_(pa.float64())))]
 )
 _BATCH = 20_000
-_VIDEO_SUFFIXES = (".mp4", ".mkv", ".webm", ".avi", ".mov", ".m4v", ".mpg", ".mpeg", ".flv", ".wmv", ".3gp")
 
 
 @dataclass(frozen=True)
@@ -68,7 +67,8 @@ class _Reader:
         self._words = cache(self._words_of)
 
     def row(self, fields: dict[str, Any]) -> tuple:
-        video, text = str(fields.get("video", "")).strip(), " ".join(str(fields.get("text", "")).split())
+        video = _text(fields, "video")
+        text = " ".join(_text(fields, "text").split())
         windows, duration = timing(fields)
         if not video or "text" not in fields:
             raise ValueError(f"it names no {'text' if video else 'video'}")
@@ -91,7 +91,7 @@ class _Reader:
             )
         self.faults["have no text"] += not text
         start, end = clipped[0] if len(clipped) == 1 else _most_agreed(clipped)
-        name = str(fields.get("id", "")).strip() or f"{video}-{self._seen[video]}"
+        name = _text(fields, "id") or f"{video}-{self._seen[video]}"
         self._seen[video] += 1
         words = self._words(text, str(fields.get("action", "")))
         return name, video, text, *words, duration, start, end, clipped if len(clipped) > 1 else None
@@ -102,6 +102,10 @@ class _Reader:
         self.tagged = True
         verb, noun = verb_and_object(text)
         return f"{verb} {noun}".strip(), verb, noun
+
+
+def _text(fields: dict[str, Any], name: str) -> str:
+    return well_formed(str(fields.get(name, ""))).strip()
 
 
 def _most_agreed(windows: list[tuple[float, float]]) -> tuple[float, float]:
@@ -131,24 +135,4 @@ def describe_faults(files: Sequence[Annotations]) -> list[str]:
         [f"Of the rows, {counted}. All are kept: times are clipped to the video, and a moment with no length scores 0."]
         if faults
         else []
-    )
-
-
-def with_videos(rows: pa.Table, folder: Path) -> pa.Table:
-    """The rows with a `video` column: the file of that name anywhere in the folder, or null."""
-    if not folder.is_dir():
-        raise SVLTAError(f"There is no folder {folder}.")
-
-    def key(name: str) -> str:
-        """ActivityNet's files come with and without their `v_`, and some ids include the file's ending."""
-        stem = Path(name).stem if name.lower().endswith(_VIDEO_SUFFIXES) else name
-        return re.sub("^v_", "", stem)
-
-    files = {
-        key(path.name): str(path)
-        for path in sorted(folder.rglob("*"), reverse=True)
-        if path.suffix.lower() in _VIDEO_SUFFIXES
-    }
-    return rows.append_column(
-        "video", pa.array([files.get(key(name)) for name in rows["video_id"].to_pylist()], pa.string())
     )

@@ -18,6 +18,7 @@ def audit(
     out: Annotated[Path | None, typer.Option(help="A folder for a page with the plots.")] = None,
     sample: Annotated[int, typer.Option(min=0, help="For a corpus: videos to draw, in search of shortcuts.")] = 10,
     as_json: console.AsJson = False,
+    overwrite: console.Overwrite = False,
 ) -> None:
     """Measure how guessable a dataset is: its temporal bias, blind baselines, leaks and shortcuts.
 
@@ -27,8 +28,10 @@ def audit(
     from evaluation.audit.corpus import audit_corpus
     from evaluation.audit.files import audit_files
     from evaluation.audit.report import print_audit, write_audit
+    from evaluation.pages import Page
     from generation.corpus import Corpus
 
+    page = Page.claim(out, "audit", "Audit of", overwrite) if out else None
     first = Path(paths[0])
     if len(paths) == 1 and (first.is_dir() or not (first.exists() or (first.suffix and "@" not in first.name))):
         if durations or fit:
@@ -38,6 +41,6 @@ def audit(
         files = [read_annotations(Path(path), durations) for path in paths]
         findings, rows = audit_files(files, read_annotations(fit, durations).rows if fit else None)
     print(json.dumps(findings)) if as_json else print_audit(findings)
-    if out:
+    if page:
         title = ", ".join(Path(path).name for path in paths)
-        console.err.print(f"Open {write_audit(findings, rows, title, out)} in a browser.")
+        console.err.print(f"Open {write_audit(findings, rows, title, page)} in a browser.")

@@ -19,10 +19,11 @@ _TAGGED = (
 def audit_files(files: Sequence[Annotations], fit: pa.Table | None) -> tuple[dict[str, Any], pa.Table]:
     """The findings, and the pooled rows that they are about."""
     rows = pa.concat_tables(file.rows for file in files)
+    names = _names(files)
     queries = [_queries(file.rows) for file in files]
     repeated = sum(len(own) - len(own["query"].unique()) for own in queries)
     leaks: list[dict[str, Any]] = [
-        {"files": [str(files[index].path) for index in pair]}
+        {"files": [names[index] for index in pair]}
         | {
             label: shared([queries[index] for index in pair], column)
             for label, column in (("videos", "video_id"), ("queries", "query"))
@@ -42,6 +43,12 @@ def audit_files(files: Sequence[Annotations], fit: pa.Table | None) -> tuple[dic
     faults = {kind: sum(file.faults[kind] for file in files) for file in files for kind in file.faults}
     found = {"blind": blind_scores(rows, fit), "faults": faults, "repeated": repeated, "leaks": leaks, "notes": notes}
     return bias_of(rows) | found, rows
+
+
+def _names(files: Sequence[Annotations]) -> list[str]:
+    """Without their folders, since the page gets published. Files of one name are told apart by their order."""
+    names = [file.path.name for file in files]
+    return [name if names.count(name) == 1 else f"{name} (file {number})" for number, name in enumerate(names, start=1)]
 
 
 def _queries(rows: pa.Table) -> pa.Table:

@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from evaluation.audit.shortcuts import TOLERANCE
 from evaluation.blind import BASELINES
-from evaluation.pages import write_page
+from evaluation.pages import Page
 from evaluation.terminal import Grid, print_grid
 from generation.balance.tjsd import LEVELS, counts_at
 from generation.console import out
@@ -86,7 +86,7 @@ def print_audit(findings: dict[str, Any]) -> None:
         print_grid(*grid)
 
 
-def write_audit(findings: dict[str, Any], rows: pa.Table, title: str, folder: Path) -> Path:
+def write_audit(findings: dict[str, Any], rows: pa.Table, title: str, page: Page) -> Path:
     from evaluation import plots
 
     maps = {
@@ -99,4 +99,4 @@ def write_audit(findings: dict[str, Any], rows: pa.Table, title: str, folder: Pa
         "overview": plots.overview(rows),
         "maps": maps,
     }
-    return write_page(folder / "index.html", Path(__file__).parent.parent, "audit.html", **values)
+    return page.write(Path(__file__).parent.parent, "audit.html", **values)

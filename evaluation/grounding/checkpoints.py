@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 import torch
-from pydantic import BaseModel
+from pydantic import BaseModel, field_validator
 from safetensors import safe_open
 from safetensors.torch import load_file, save
 
@@ -13,9 +13,11 @@ from evaluation.grounding.models import MODELS
 from evaluation.grounding.models.blocks import Grounder, Shapes
 from evaluation.grounding.store import Encoding
 from evaluation.pretrained import library_errors
+from evaluation.records import differences, listed
 from generation.errors import SVLTAError, check_choice
-from generation.files import read_record, write_bytes
+from generation.files import read_record
 from generation.hub import publish
+from generation.outputs import Output
 
 FORMAT = 1
 RECORD, WEIGHTS, LOG, CARD = "config.json", "model.safetensors", "log.jsonl", "README.md"
@@ -47,29 +49,54 @@ class ModelRecord(BaseModel):
     text_width: int
     trained_on: dict[str, Any]
 
+    @field_validator("encoding")
+    @classmethod
+    def _names_no_folder(cls, encoding: Encoding) -> Encoding:
+        return encoding.public()
+
     def build(self) -> Grounder:
         check_choice("model", self.model, MODELS)
         return MODELS[self.model](Shapes(self.encoding.clips, self.encoding.width, self.text_width), **self.network)
 
 
-def _write(path: Path, tensors: dict[str, torch.Tensor], notes: dict[str, str] | None = None) -> None:
+def check_room(output: Output) -> ModelRecord | None:
+    """Refuse a folder whose files may not be replaced. Gives the record of the training that was begun there."""
+    if earlier := output.record(RECORD, ModelRecord, FORMAT):
+        output.adopt([*_PUBLISHED, _RESUME])
+    output.claim_folder()
+    output.claim([*_PUBLISHED, _RESUME])
+    return earlier
+
+
+def begin(output: Output, record: ModelRecord) -> None:
+    """Afterwards, any weights in the folder were trained under this record. The caller holds the lock."""
+    earlier = check_room(output)
+    changed = differences(earlier, record) if earlier else {}
+    if changed and (has_progress(output.folder) or (output.folder / WEIGHTS).exists()):
+        output.refuse(f"{output.folder} holds a model trained otherwise: {listed(changed)}.")
+    if changed or not earlier:
+        output.remove([_RESUME, WEIGHTS, LOG, CARD])
+    output.write({RECORD: record})
+
+
+def _packed(tensors: dict[str, torch.Tensor], notes: dict[str, str] | None = None) -> bytes:
     # Cloned, because on a GPU an LSTM's weights share one block of memory.
     copies = {name: tensor.detach().cpu().contiguous().clone() for name, tensor in tensors.items()}
-    write_bytes(path, save(copies, notes))
+    return save(copies, notes)
 
 
-def save_weights(folder: Path, model: Grounder) -> None:
-    _write(folder / WEIGHTS, model.state_dict())
+def save_weights(output: Output, model: Grounder) -> None:
+    output.write({WEIGHTS: _packed(model.state_dict())})
 
 
-def save_progress(folder: Path, model: Grounder, optimiser: torch.optim.Optimizer, log: list[dict[str, Any]]) -> None:
+def save_progress(output: Output, model: Grounder, optimiser: torch.optim.Optimizer, log: list[dict[str, Any]]) -> None:
     """One file, so that the weights, the optimiser and the log can never be of different epochs."""
     moments = {
         f"optimiser.{index}.{name}": value
         for index, state in optimiser.state_dict()["state"].items()
         for name, value in state.items()
     }
-    _write(folder / _RESUME, model.state_dict() | moments, {"log": json.dumps(log)})
+    output.write({_RESUME: _packed(model.state_dict() | moments, {"log": json.dumps(log)})})
 
 
 def has_progress(folder: Path) -> bool:
@@ -114,5 +141,5 @@ def load(folder: Path) -> tuple[ModelRecord, Grounder]:
     return record, model
 
 
-def push(folder: Path, repo: str, public: bool) -> str:
-    return publish(repo, "model", {name: folder / name for name in _PUBLISHED}, public)
+def push(folder: Path, repo: str, public: bool, overwrite: bool = False) -> str:
+    return publish(repo, "model", {name: folder / name for name in _PUBLISHED}, public, overwrite)

@@ -40,6 +40,7 @@ def features(
     workers: console.Workers = None,
     ray: console.Ray = None,
     data: console.Data = "svlta",
+    overwrite: console.Overwrite = False,
 ) -> None:
     """Encode videos into a feature store, which several configs and datasets can share.
 
@@ -53,17 +54,19 @@ def features(
 
     from evaluation.grounding.features import choose_encoding, extract
     from evaluation.task import Task
+    from generation.outputs import Output
     from generation.pipeline import CONFIGS
 
+    output = Output(out, "features", overwrite)
     if annotations and not videos:
         raise SVLTAError("--annotations needs --videos, the folder that holds their videos.")
     splits = [split] if split else CONFIGS.get(config or "", ["test"])
     rows = pa.concat_tables(
         Task.chosen(data, config, name, None, annotations, durations, videos).rows for name in splits
     )
-    encoding = choose_encoding(out, encoder, text_encoder, console.read_size(size) if size else None, clips)
-    store = extract(rows, out, encoding, workers, cluster)
-    console.out.print(f"{out} holds the features of {len(store.array()):,} videos.")
+    encoding = choose_encoding(output, encoder, text_encoder, console.read_size(size) if size else None, clips)
+    store = extract(rows, output, encoding, workers, cluster)
+    console.out.print(f"{out} holds the features of {store.videos:,} videos.")
 
 
 def train(
@@ -77,6 +80,7 @@ def train(
     push: Annotated[str | None, typer.Option(help="Then upload the model to this ORG/NAME on the Hub.")] = None,
     public: console.Public = False,
     data: console.Data = "svlta",
+    overwrite: console.Overwrite = False,
 ) -> None:
     """Train a grounding model, and keep the epoch that does best on validation.
 
@@ -90,11 +94,11 @@ def train(
     from generation.corpus import Corpus
 
     lesson = trainer.Lesson.of(Corpus.open(data), config)
-    if best := trainer.train(model, size, seed, epochs, lesson, Store(features), out):
+    if best := trainer.train(model, size, seed, epochs, lesson, Store(features), out, overwrite):
         console.out.print(f"Kept epoch {best['epoch']}, with a validation mIoU of {best['validation_mIoU']:.1f}.")
         console.out.print(f"Score it with: svlta eval --model {out} --features {features} --config {config} --out RUN")
         if push:
-            console.out.print(f"Uploaded to {checkpoints.push(out, push, public)}")
+            console.out.print(f"Uploaded to {checkpoints.push(out, push, public, overwrite)}")
 
 
 def shift(
@@ -107,6 +111,7 @@ def shift(
     epochs: Epochs = None,
     as_json: console.AsJson = False,
     data: console.Data = "svlta",
+    overwrite: console.Overwrite = False,
 ) -> None:
     """Train on `shift_high_bias`, and measure the drop to `shift_low_bias`: the paper's table 4.
 
@@ -115,8 +120,10 @@ def shift(
     _load_torch()
     from evaluation.grounding import tasks
     from generation.corpus import Corpus
+    from generation.outputs import Output
 
-    found = tasks.shift(tasks.Study.of([*models, *(more or [])], size, seed, epochs, features, out), Corpus.open(data))
+    study = tasks.Study.of([*models, *(more or [])], size, seed, epochs, features, Output(out, "shift", overwrite))
+    found = tasks.shift(study, Corpus.open(data))
     print(json.dumps(found)) if as_json else tasks.print_shift(found)
 
 
@@ -134,6 +141,7 @@ def adapt(
     epochs: Epochs = None,
     as_json: console.AsJson = False,
     data: console.Data = "svlta",
+    overwrite: console.Overwrite = False,
 ) -> None:
     """Train on `default`, and score with no further training on another dataset: the paper's table 5.
 
@@ -143,10 +151,11 @@ def adapt(
     from evaluation.grounding import tasks
     from evaluation.task import Task
     from generation.corpus import Corpus
+    from generation.outputs import Output
 
     if bool(hold_out) == bool(annotations):
         raise SVLTAError("Give either --annotations with --videos, or --hold-out.")
-    study = tasks.Study.of([*models, *(more or [])], size, seed, epochs, features, out)
+    study = tasks.Study.of([*models, *(more or [])], size, seed, epochs, features, Output(out, "adapt", overwrite))
     target = hold_out or Task.chosen(data, None, "test", None, annotations, durations, videos)
     found = tasks.adapt(study, Corpus.open(data), target)
     print(json.dumps(found)) if as_json else tasks.print_adaptation(found)

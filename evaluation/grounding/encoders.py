@@ -6,7 +6,7 @@ import numpy as np
 import torch
 import transformers
 
-from evaluation.pretrained import hardware, library_errors
+from evaluation.pretrained import check_unchanged, hardware, library_errors
 
 _FRAMES_AT_ONCE, _SENTENCES_AT_ONCE = 32, 128
 _MOST_TOKENS = 128
@@ -19,6 +19,7 @@ class ImageEncoder:
     def __init__(self, name: str, revision: str, as_drawn: bool) -> None:
         """`as_drawn` passes frames on at their own size, which a convolutional network allows."""
         self.name, (self.device, dtype) = name, hardware()
+        check_unchanged(name, revision)
         source: dict[str, Any] = {"revision": revision, "trust_remote_code": False}
         with library_errors(f"Cannot load {name}"):
             self.processor = transformers.AutoImageProcessor.from_pretrained(name, **source)
@@ -49,6 +50,7 @@ class ImageEncoder:
 def encode_sentences(name: str, revision: str, sentences: list[str]) -> list[torch.Tensor]:
     """A vector for each token of each sentence."""
     device, _ = hardware()
+    check_unchanged(name, revision)
     with library_errors(f"Cannot encode text with {name}"):
         tokenizer = transformers.AutoTokenizer.from_pretrained(name, revision=revision, trust_remote_code=False)
         model = (

@@ -1,9 +1,9 @@
 """Filling a feature store, on every core or on a cluster."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache, partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,8 +15,8 @@ from evaluation.pretrained import hardware, library_errors, pinned
 from generation.cluster import Cluster
 from generation.console import err
 from generation.errors import SVLTAError, UnreadableVideo
-from generation.files import sole_writer
 from generation.frames import SIZE, frames
+from generation.outputs import Output
 from generation.shards import Cores, cores, run_shards
 from generation.simulator import LOOK
 from generation.video import content_of
@@ -28,10 +28,11 @@ _MOST_GPU_WORKERS = 6  # each holds a copy of the encoder
 
 
 def choose_encoding(
-    folder: Path, encoder: str | None, text_encoder: str | None, size: tuple[int, int] | None, clips: int | None
+    output: Output, encoder: str | None, text_encoder: str | None, size: tuple[int, int] | None, clips: int | None
 ) -> Encoding:
     """What is not given is as in the folder's store, if it has one. For a new store the width is 0, not yet known."""
-    known = Store(folder).record.encoding if Store.exists(folder) else None
+    stored = Store.record_in(output)
+    known = stored.encoding if stored else None
     encoder = encoder or (known.encoder if known else ENCODER)
     text_encoder = text_encoder or (known.text_encoder if known else TEXT_ENCODER)
     same = known if known and (known.encoder, known.text_encoder) == (encoder, text_encoder) else None
@@ -46,24 +47,26 @@ def choose_encoding(
         encoder_revision=revision,
         size=size,
         clips=clips,
-        width=known.width if known else 0,
+        width=same.width if same else 0,
         text_encoder=text_encoder,
         text_revision=text_revision,
     )
 
 
 def extract(
-    rows: pa.Table, folder: Path, encoding: Encoding, workers: int | None = None, cluster: Cluster | None = None
+    rows: pa.Table, output: Output, encoding: Encoding, workers: int | None = None, cluster: Cluster | None = None
 ) -> Store:
     """Add the rows' videos that the store lacks. Any that cannot be read are named, after the rest are saved."""
     faults = []
     workers = workers or (cores() if hardware()[0] == "cpu" else min(cores(), _MOST_GPU_WORKERS))
     work = partial(_encode_video, encoding, 1 if cluster else max(cores() // workers, 1))
     spread = partial(_with_their_files, cluster) if cluster else Cores(workers)
-    with sole_writer(folder):
-        store = Store.for_writing(folder, StoreRecord(encoding=encoding, look=LOOK)) if Store.exists(folder) else None
+    with output.locked():
+        wanted = StoreRecord(encoding=encoding, look=LOOK)
+        Store.make_room(output, wanted)
+        store = Store.for_writing(output, wanted) if Store.exists(output.folder) else None
         videos = one_row_a_video(rows)
-        todo = [video for video in videos if not (store and store.has(video))]
+        todo = [video for video in videos if not (store and store.has(video, output.overwrite))]
         if todo:
             err.print(f"Loading {encoding.encoder} and {encoding.text_encoder}")
         for outcome in run_shards(work, todo, len(videos), "Encoding videos", spread):
@@ -72,7 +75,7 @@ def extract(
                 continue
             # Loading an encoder takes seconds, so only the workers do, and the first result shows its width.
             measured = encoding.model_copy(update={"width": outcome[1].shape[1]})
-            store = store or Store.for_writing(folder, StoreRecord(encoding=measured, look=LOOK))
+            store = store or Store.for_writing(output, StoreRecord(encoding=measured, look=LOOK))
             store.append(*outcome)
     if faults or not store:
         listed = "\n".join(sorted(faults)[:50])
@@ -82,10 +85,15 @@ def extract(
 
 def _with_their_files(cluster: Cluster, work: Callable[[Any], Any], rows: Iterable[Any]) -> Iterator[Any]:
     """The nodes may not see our disk, so a video's file travels with its row."""
-    sent = (
-        row | {"video": {"path": row["video"], "bytes": content_of(row["video"])}} if row.get("video") else row
-        for row in rows
-    )
+
+    def with_its_file(row: dict[str, Any]) -> dict[str, Any]:
+        # A file that cannot be opened goes by its name alone, and is reported with the other unreadable ones.
+        with suppress(OSError):
+            if row.get("video"):
+                return row | {"video": {"path": row["video"], "bytes": content_of(row["video"])}}
+        return row
+
+    sent = map(with_its_file, rows)
     return replace(cluster, gpus=1 / _MOST_GPU_WORKERS)(work, sent)
 
 

@@ -1,21 +1,23 @@
 """The feature store: one memory-mapped array of [videos, clips, width], which only ever grows."""
 
-import os
 from collections.abc import Mapping
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from evaluation.records import require_same
+from evaluation.records import Differences, differences, listed
 from generation.errors import SVLTAError
-from generation.files import digest, read_record, write_text
+from generation.files import digest, read_record, whole_lines
+from generation.outputs import Output, append
+from generation.sources import video_digest
 from generation.video import bytes_in
 
 FORMAT = 1
 _RECORD, _INDEX, _ARRAY = "store.json", "videos.jsonl", "features.f16"
+_COMMIT_LENGTH = 40
 
 
 class Encoding(BaseModel):
@@ -32,6 +34,19 @@ class Encoding(BaseModel):
     text_encoder: str
     text_revision: str
 
+    def public(self) -> "Encoding":
+        """Without the folders above a local encoder. Its revision, a hash of its files, still identifies it."""
+        encoder = _public_name(self.encoder, self.encoder_revision)
+        text_encoder = _public_name(self.text_encoder, self.text_revision)
+        return self.model_copy(update={"encoder": encoder, "text_encoder": text_encoder})
+
+    def conflicts(self, other: "Encoding") -> Differences:
+        return differences(self.public(), other.public())
+
+
+def _public_name(name: str, revision: str) -> str:
+    return name if len(revision) == _COMMIT_LENGTH else PureWindowsPath(name).name
+
 
 class StoreRecord(BaseModel):
     format: int = FORMAT
@@ -43,19 +58,21 @@ class Entry(BaseModel):
     video_id: str
     duration: float
     source: str
-    """A hash of the recipe, or the size of the file."""
+    """A hash of the recipe, or the size and the hash of the file."""
 
     @classmethod
     def of(cls, row: Mapping[str, Any]) -> "Entry":
         if row.get("video"):
-            source = f"file {bytes_in(row['video'])}"
+            content = video_digest(row["video"])
+            source = f"file {bytes_in(row['video'])} {content}"
         else:
             source = f"recipe {digest(row['recipe'])}" if row.get("recipe") else "file"
         return cls(video_id=row["video_id"], duration=row["duration"], source=source)
 
     def stands_for(self, other: "Entry") -> bool:
-        # Rows that come without their files can be told from others only by their durations.
-        return abs(self.duration - other.duration) < 0.05 and other.source in (self.source, "file")
+        # As far as both are known: rows may come without their files, and release 0.1 recorded only a file's size.
+        known = zip(self.source.split(), other.source.split(), strict=False)
+        return abs(self.duration - other.duration) < 0.05 and all(own == theirs for own, theirs in known)
 
 
 def one_row_a_video(rows: pa.Table) -> list[dict[str, Any]]:
@@ -70,7 +87,7 @@ class Store:
         self.folder, self.record = folder, read_record(folder / _RECORD, StoreRecord, FORMAT)
         self._shape = self.record.encoding.clips, self.record.encoding.width
         # A video counts once its line is whole, and the line is written after its features.
-        self._lines = (folder / _INDEX).read_bytes().split(b"\n")[:-1] if (folder / _INDEX).exists() else []
+        self._lines = whole_lines(folder / _INDEX)
         try:
             entries = [Entry.model_validate_json(line) for line in self._lines]
             if entries and (folder / _ARRAY).stat().st_size < self._bytes():
@@ -83,15 +100,29 @@ class Store:
     def exists(folder: Path) -> bool:
         return (folder / _RECORD).is_file()
 
+    @staticmethod
+    def record_in(output: Output) -> StoreRecord | None:
+        return output.record(_RECORD, StoreRecord, FORMAT)
+
     @classmethod
-    def for_writing(cls, folder: Path, record: StoreRecord) -> "Store":
-        """Open or start a store, and drop what an interrupted run left half written. The caller holds the lock."""
+    def make_room(cls, output: Output, wanted: StoreRecord) -> None:
+        """Afterwards the folder holds a store of this kind, or none. The caller holds the lock."""
+        if found := cls.record_in(output):
+            output.adopt([_RECORD])
+            if not (changed := differences(found, wanted)):
+                return
+            output.refuse(f"{output.folder} holds features of another kind: {listed(changed)}.")
+        elif any((output.folder / name).exists() for name in (_INDEX, _ARRAY)):
+            output.refuse(f"{output.folder} holds files that `svlta features` did not write.")
+        output.remove([_INDEX, _ARRAY, _RECORD])
+
+    @classmethod
+    def for_writing(cls, output: Output, record: StoreRecord) -> "Store":
+        """After `make_room`: open or start the store, and drop what an interrupted run left half written."""
+        folder = output.folder
         if not cls.exists(folder):
-            if (folder / _INDEX).exists() or (folder / _ARRAY).exists():
-                raise SVLTAError(f"{folder} holds files that are not of a feature store. Choose another --out.")
-            write_text(folder / _RECORD, record.model_dump_json(indent=2) + "\n")
+            output.write({_RECORD: record})
         store = cls(folder)
-        require_same(store.record, record, f"{folder} holds features of another kind, so choose another folder")
         for name, size in ((_ARRAY, store._bytes()), (_INDEX, sum(len(line) + 1 for line in store._lines))):
             with (folder / name).open("ab") as file:
                 file.truncate(size)
@@ -103,14 +134,21 @@ class Store:
     def array(self) -> np.ndarray:
         return np.memmap(self.folder / _ARRAY, np.float16, "r", shape=(len(self._lines), *self._shape))
 
-    def has(self, row: Mapping[str, Any]) -> bool:
+    @property
+    def videos(self) -> int:
+        return len(self._entries)
+
+    def has(self, row: Mapping[str, Any], may_replace: bool = False) -> bool:
+        """Another video of the same name is an error, unless `may_replace` says that it may be replaced."""
         if row["video_id"] not in self._entries:
             return False
-        if not self._entries[row["video_id"]][1].stands_for(Entry.of(row)):
+        is_same = self._entries[row["video_id"]][1].stands_for(Entry.of(row))
+        if not (is_same or may_replace):
             raise SVLTAError(
-                f"The features of {row['video_id']} in {self.folder} are of another video with the same name."
+                f"The features of {row['video_id']} in {self.folder} are of another video with the same name. "
+                "Make them again with `svlta features --overwrite`."
             )
-        return True
+        return is_same
 
     def slots(self, rows: pa.Table) -> np.ndarray:
         """Where each row's video is in the array."""
@@ -125,13 +163,7 @@ class Store:
 
     def append(self, entry: Entry, features: np.ndarray) -> None:
         line = entry.model_dump_json().encode()
-        for name, content in (
-            (_ARRAY, features.astype(np.float16).reshape(self._shape).tobytes()),
-            (_INDEX, line + b"\n"),
-        ):
-            with (self.folder / name).open("ab") as file:
-                file.write(content)
-                file.flush()
-                os.fsync(file.fileno())
+        append(self.folder / _ARRAY, features.astype(np.float16).reshape(self._shape).tobytes())
+        append(self.folder / _INDEX, line + b"\n")
         self._entries[entry.video_id] = len(self._lines), entry
         self._lines.append(line)

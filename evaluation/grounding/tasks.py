@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from evaluation.blind import best_of, blind_ious
+from evaluation.blind import best_of
 from evaluation.evaluator import evaluate
 from evaluation.grounding.features import extract
 from evaluation.grounding.models import MODELS
@@ -24,7 +24,7 @@ from evaluation.vidllm.routes import Choice
 from generation.console import out
 from generation.corpus import Corpus
 from generation.errors import SVLTAError, check_choice
-from generation.files import write_text
+from generation.outputs import Output
 from generation.rows import classes
 
 _TESTS = {"high bias": "shift_high_bias", "low bias": "shift_low_bias"}
@@ -40,18 +40,21 @@ class Study:
     seed: int
     epochs: int | None
     features: Path
-    out: Path
+    output: Output
 
     @classmethod
     def of(
-        cls, names: list[str], size: str | None, seed: int, epochs: int | None, features: Path, out: Path
+        cls, names: list[str], size: str | None, seed: int, epochs: int | None, features: Path, output: Output
     ) -> "Study":
         models = list(MODELS) if names == ["all"] else list(dict.fromkeys(names))
         for name in models:
             check_choice("model", name, MODELS)
         if Team().size > 1:
             raise SVLTAError("Run this in one process. To spread a model over several GPUs, use `svlta train`.")
-        return cls(models, size, seed, epochs, features, out)
+        table = [f"{output.command}.json"]
+        output.adopt(table, lambda path: any(output.folder.glob("*/model/config.json")))
+        output.claim(table)
+        return cls(models, size, seed, epochs, features, output)
 
     def ious(self, lesson: Lesson, tests: dict[str, Task]) -> dict[str, dict[str, np.ndarray]]:
         """Each model's IoUs on each test. The last model is the blind baseline that does best on the first test."""
@@ -59,18 +62,19 @@ class Study:
         for task in tests.values():
             store.slots(task.rows)
         for name in self.models:
-            folder = self.out / name
-            train(name, self.size, self.seed, self.epochs, lesson, store, folder / "model")
+            folder = self.output.folder / name
+            train(name, self.size, self.seed, self.epochs, lesson, store, folder / "model", self.output.overwrite)
             runs = {label: folder / label.replace(" ", "-").replace("=", "-") for label in tests}
             for label, task in tests.items():
-                evaluate(Choice(str(folder / "model"), features=self.features), task, Asking(), runs[label])
+                choice = Choice(str(folder / "model"), features=self.features)
+                evaluate(choice, task, Asking(), runs[label], self.output.overwrite)
             found[name] = {label: RunFolder(run).marks()["iou"].to_numpy() for label, run in runs.items()}
-        blind = {label: blind_ious(task.rows, task.fit) for label, task in tests.items()}
+        blind = {label: task.blind for label, task in tests.items()}
         best = best_of(next(iter(blind.values())))
         return found | {f"blind ({best})": {label: ious[best] for label, ious in blind.items()}}
 
-    def save(self, name: str, found: dict[str, Any]) -> dict[str, Any]:
-        write_text(self.out / f"{name}.json", json.dumps(found, indent=2) + "\n")
+    def save(self, found: dict[str, Any]) -> dict[str, Any]:
+        self.output.write({f"{self.output.command}.json": json.dumps(found, indent=2) + "\n"})
         return found
 
 
@@ -86,7 +90,7 @@ def shift(study: Study, corpus: Corpus) -> dict[str, Any]:
             "RC": rc(*scores.values()) if enough else None,
             "RC_ci": interval(resampled_drops(high, low, video)).tolist() if enough else None,
         }
-    return study.save("shift", {"n": {label: len(task.rows) for label, task in tests.items()}, "models": models})
+    return study.save({"n": {label: len(task.rows) for label, task in tests.items()}, "models": models})
 
 
 def print_shift(found: dict[str, Any]) -> None:
@@ -114,7 +118,7 @@ def adapt(study: Study, corpus: Corpus, target: str | Task) -> dict[str, Any]:
     lesson = Lesson.of(corpus, "default")
     if isinstance(target, Task):
         if "video" in target.rows.column_names:
-            extract(target.rows, study.features, Store(study.features).record.encoding)
+            extract(target.rows, Output(study.features, "features"), Store(study.features).record.encoding)
         tests = {f"on {target.subject.config}": target}
     else:
         lesson, tests = _held_out(target, lesson, Task.of_corpus(corpus, "default", "test"))
@@ -126,7 +130,7 @@ def adapt(study: Study, corpus: Corpus, target: str | Task) -> dict[str, Any]:
             models.setdefault(name, {})[label] = named(scores.mean(axis=0)) | {
                 "ci": dict(zip(METRICS, bounds.tolist(), strict=True))
             }
-    return study.save("adapt", {"n": {label: len(task.rows) for label, task in tests.items()}, "models": models})
+    return study.save({"n": {label: len(task.rows) for label, task in tests.items()}, "models": models})
 
 
 def _held_out(spelling: str, lesson: Lesson, test: Task) -> tuple[Lesson, dict[str, Task]]:

@@ -1,6 +1,7 @@
 """A trained model, as the evaluator runs it."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -12,7 +13,9 @@ from evaluation.metrics import iou
 from evaluation.predictions import Prediction
 from evaluation.pretrained import files_digest, hardware
 from evaluation.questions import Model, Question
-from evaluation.records import require_same
+from evaluation.records import listed
+from generation.errors import SVLTAError
+from generation.files import digest
 
 
 class TrainedModel(Model):
@@ -20,10 +23,12 @@ class TrainedModel(Model):
 
     def __init__(self, name: str, revision: str | None, features: Path, rows: pa.Table, column: str) -> None:
         folder, store = checkpoints.locate(name, revision), Store(features)
+        weights = files_digest(folder / checkpoints.WEIGHTS)
         record, self._model = checkpoints.load(folder)
-        require_same(
-            store.record.encoding, record.encoding, f"The features in {features} were not made as the model's were"
-        )
+        if files_digest(folder / checkpoints.WEIGHTS) != weights:
+            raise SVLTAError(f"`svlta train` is writing to {folder}. Wait for it.")
+        if changed := store.record.encoding.conflicts(record.encoding):
+            raise SVLTAError(f"The features in {features} were not made as the model's were: {listed(changed)}.")
         self._model.to(hardware()[0])
         self._examples = Examples(rows, store, column)
         self._index = {name: index for index, name in enumerate(rows["id"].to_pylist())}
@@ -31,9 +36,9 @@ class TrainedModel(Model):
         self.identity = {
             "route": "grounding",
             "name": record.model,
-            "revision": files_digest(folder / checkpoints.WEIGHTS),
+            "revision": weights,
             "column": column,
-            "features_look": store.record.look,
+            "features_look": None if "video" in rows.column_names else store.record.look,
             **record.model_dump(mode="json", include={"size", "seed", "encoding", "trained_on"}),
         }
 
@@ -47,6 +52,10 @@ class TrainedModel(Model):
             for last in (np.floor, np.ceil)
         ]
         return float(100 * np.max([iou(*option, start, end) for option in options], axis=0).mean())
+
+    def source_of(self, row: dict[str, Any]) -> str:
+        slot = self._examples.slots[self._index[row["id"]]]
+        return digest(self._examples.features[slot].tobytes())
 
     def answer(self, questions: list[Question]) -> list[Prediction]:
         spans = self._examples.predict(self._model, np.array([self._index[question.id] for question in questions]))

@@ -23,12 +23,12 @@ from evaluation.grounding.store import Store
 from evaluation.metrics import iou
 from evaluation.pages import templates
 from evaluation.pretrained import hardware
-from evaluation.records import require_same
 from evaluation.team import Team
 from generation.console import err, progress
 from generation.corpus import Corpus, fingerprint
 from generation.errors import SVLTAError, check_choice
-from generation.files import data_file, read_record, sole_writer, write_text
+from generation.files import data_file
+from generation.outputs import Output
 
 SIZES = data_file(__file__, "models")
 _SMALL_SCHEDULE_ROWS, _MOST_TIMES_LONGER = 9000, 8
@@ -53,7 +53,14 @@ class Lesson:
 
 
 def train(
-    name: str, size: str | None, seed: int, epochs: int | None, lesson: Lesson, store: Store, out: Path
+    name: str,
+    size: str | None,
+    seed: int,
+    epochs: int | None,
+    lesson: Lesson,
+    store: Store,
+    out: Path,
+    overwrite: bool = False,
 ) -> dict[str, Any] | None:
     """Train, or resume. The leading process gives the log line of the epoch that was kept."""
     check_choice("model", name, MODELS)
@@ -61,6 +68,8 @@ def train(
     size = size or ("small" if on_cpu else "published")
     check_choice("size", size, SIZES[name])
     team = Team()
+    output = Output(out, "train", overwrite)
+    team.leader(checkpoints.check_room, output)
     # Without bfloat16 there is no mixed precision: float16 would need a loss scale to be resumed too.
     accelerator = Accelerator(cpu=on_cpu, mixed_precision="bf16" if hardware()[1] == torch.bfloat16 else "no")
     examples, validation = Examples(lesson.train, store), Examples(lesson.validation, store)
@@ -77,7 +86,7 @@ def train(
         trained_on=lesson.about | {"rows": fingerprint(lesson.train, lesson.validation), "look": store.record.look},
     )
     with ExitStack() as stack:
-        team.leader(_claim, stack, out, record)
+        team.leader(_claim, stack, output, record)
         model, optimiser = fresh_model(record, examples, accelerator.device)
         log = checkpoints.load_progress(out, model, optimiser)
         wrapped, optimiser = accelerator.prepare(model, optimiser)
@@ -85,20 +94,20 @@ def train(
             line = run_epoch(wrapped, optimiser, accelerator, examples, record, epoch)
             line["validation_mIoU"] = float(100 * iou(*validation.predict(model).T, *validation.fractions.T).mean())
             log.append(line)
-            team.leader(_save, out, model, optimiser, log)
+            team.leader(_save, output, model, optimiser, log)
             if team.leads:
                 err.print(
                     f"{name}, epoch {epoch + 1} of {record.training.epochs}: loss {sum(line['losses'].values()):.3f}, "
                     f"validation mIoU {line['validation_mIoU']:.1f}, {line['seconds']:.0f} s"
                 )
         if team.leads:
-            _write_log(out, log)
+            _write_log(output, log)
             card = (
                 templates(Path(__file__).parent.parent)
                 .get_template("model_card.md")
                 .render(record=record, best=_best(log))
             )
-            write_text(out / checkpoints.CARD, card)
+            output.write({checkpoints.CARD: card})
     return _best(log) if team.leads else None
 
 
@@ -108,16 +117,9 @@ def _usual_epochs(name: str, size: str, rows: int) -> int:
     return round(times * SIZES[name][size]["training"]["epochs"])
 
 
-def _claim(stack: ExitStack, out: Path, record: ModelRecord) -> None:
-    known = (out / checkpoints.RECORD).exists()
-    if not known and out.is_dir() and any(not path.name.startswith(".") for path in out.iterdir()):
-        raise SVLTAError(f"{out} holds files that `svlta train` did not write. Choose another --out.")
-    stack.enter_context(sole_writer(out))
-    if known:
-        earlier = read_record(out / checkpoints.RECORD, ModelRecord, checkpoints.FORMAT)
-        if checkpoints.has_progress(out) or (out / checkpoints.WEIGHTS).exists():
-            require_same(earlier, record, f"{out} holds a model trained otherwise, so choose another --out")
-    write_text(out / checkpoints.RECORD, record.model_dump_json(indent=2) + "\n")
+def _claim(stack: ExitStack, output: Output, record: ModelRecord) -> None:
+    stack.enter_context(output.locked())
+    checkpoints.begin(output, record)
 
 
 def fresh_model(
@@ -189,17 +191,17 @@ def run_epoch(
     }
 
 
-def _write_log(out: Path, log: list[dict[str, Any]]) -> None:
-    write_text(out / checkpoints.LOG, "".join(json.dumps(line) + "\n" for line in log))
+def _write_log(output: Output, log: list[dict[str, Any]]) -> None:
+    output.write({checkpoints.LOG: "".join(json.dumps(line) + "\n" for line in log)})
 
 
 def _best(log: list[dict[str, Any]]) -> dict[str, Any]:
     return max(log, key=lambda line: line["validation_mIoU"])
 
 
-def _save(out: Path, model: Grounder, optimiser: torch.optim.Optimizer, log: list[dict[str, Any]]) -> None:
+def _save(output: Output, model: Grounder, optimiser: torch.optim.Optimizer, log: list[dict[str, Any]]) -> None:
     # The weights go first: if the rest is then lost, the epoch is run again and gives the same ones.
     if _best(log) is log[-1]:
-        checkpoints.save_weights(out, model)
-    checkpoints.save_progress(out, model, optimiser, log)
-    _write_log(out, log)
+        checkpoints.save_weights(output, model)
+    checkpoints.save_progress(output, model, optimiser, log)
+    _write_log(output, log)

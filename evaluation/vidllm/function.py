@@ -4,10 +4,11 @@ import importlib.util
 import inspect
 import sys
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Set
 from contextlib import contextmanager, redirect_stdout
 from copy import copy
 from pathlib import Path
+from typing import Any
 
 from evaluation.predictions import Prediction
 from evaluation.questions import Model, Question
@@ -18,6 +19,8 @@ _ARGUMENTS = ("frames", "times", "duration", "query", "prompt")
 
 
 class FunctionModel(Model):
+    resumes = "if it answers the same"
+
     def __init__(self, spelling: str) -> None:
         file, _, name = spelling.rpartition(":")
         self._path = Path(file).expanduser().resolve()
@@ -51,13 +54,9 @@ class FunctionModel(Model):
             given = self._function(**arguments)
         if given is None or isinstance(given, str):
             return question.said(given or "")
-        try:
-            start, end = map(float, given)
-        except (TypeError, ValueError):
-            raise SVLTAError(
-                f"{self.identity['name']} must return text or a pair of seconds, not {given!r:.100}."
-            ) from None
-        return question.spanned(start, end)
+        if pair := _as_seconds(given):
+            return question.spanned(*pair)
+        raise SVLTAError(f"{self.identity['name']} must return text or a pair of seconds, not {given!r:.100}.")
 
     @contextmanager
     def _users_code(self, when: str) -> Iterator[None]:
@@ -65,7 +64,21 @@ class FunctionModel(Model):
         try:
             with redirect_stdout(sys.stderr):
                 yield
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             own = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(self._path)]
             line = f", at line {own[-1].lineno}" if own else ""
             raise SVLTAError(f"{self.identity['name']} failed {when}{line}: {type(error).__name__}: {error}") from None
+
+
+def _as_seconds(given: Any) -> tuple[float, float] | None:
+    """Bytes, flags, sets and dictionaries can all be turned into two numbers, and are no pair of times."""
+    if isinstance(given, bytes | bytearray | memoryview | Set | Mapping):
+        return None
+    try:
+        # An array's or a tensor's items become Python's own.
+        start, end = (time.item() if hasattr(time, "item") else time for time in given)
+        if any(isinstance(time, bool | bytes) for time in (start, end)):
+            return None
+        return float(start), float(end)
+    except (TypeError, ValueError, OverflowError, RuntimeError):
+        return None

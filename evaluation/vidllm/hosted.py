@@ -3,53 +3,58 @@
 import json
 import os
 from base64 import b64encode
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from typing import Any
 from urllib.parse import urlsplit
 
 import openai
 
-from evaluation.predictions import Prediction
+from evaluation.predictions import FILTERED, Prediction
+from evaluation.privacy import public_endpoint, secrets_in, texts_in
 from evaluation.questions import Asking, Model, Question, Unanswered
 from evaluation.vidllm.routes import Choice
 from generation.errors import SVLTAError
 from generation.frames import jpeg
 
-_USUAL_KEY = "OPENAI_API_KEY"
-_OPENAI = "api.openai.com"
-# Where the usual key may go unasked. Any other host gets only the key that --key-env names.
-_TRUSTED = (_OPENAI, "localhost", "127.0.0.1", "::1")
+_OPENAI = "https://api.openai.com/v1"
 _HOPELESS = (openai.AuthenticationError, openai.PermissionDeniedError, openai.NotFoundError)
+# Servers spell their `finish_reason` in many ways.
+_GAVE_UP = ("abort", "error", "cancel", "fail", "timeout", "insufficient")
+_CUT_OFF = ("length", "max_tokens", "repetition")
+_MIN_SECRET = 6  # characters; hiding anything shorter would garble a message
 
 
 class HostedModel(Model):
     def __init__(self, choice: Choice, asking: Asking) -> None:
-        self._name, self.concurrency = choice.model.removeprefix("openai:"), choice.concurrency
-        url = choice.base_url or os.environ.get("OPENAI_BASE_URL") or f"https://{_OPENAI}/v1"
+        self.concurrency = choice.concurrency
+        self._name = choice.model.removeprefix("openai:")
+        self._retries = choice.retries
+        usual = os.environ.get("OPENAI_BASE_URL") or _OPENAI
+        url = choice.base_url or usual
         try:
-            address = urlsplit(url)
-            host, _ = address.hostname, address.port
+            origin = _origin(url)
             extra = dict(json.loads(choice.request))
         except (ValueError, TypeError):
             raise SVLTAError(
                 "--base-url must be an address such as http://localhost:8000/v1, and --request a JSON object."
             ) from None
-        if address.scheme not in ("http", "https") or not host or not self._name:
-            raise SVLTAError("Expected --model openai:NAME, and a --base-url that starts with http:// or https://.")
-        key_env = choice.key_env or (_USUAL_KEY if host in _TRUSTED or not choice.base_url else "")
-        key = os.environ.get(key_env, "").strip()
-        if not key and (choice.key_env or host == _OPENAI):
-            raise SVLTAError(
-                "Put the key in the environment variable "
-                f"{'that --key-env names' if not key_env.isupper() else key_env}."
-            )
-        self._secrets = [secret for secret in (key, address.password, address.query) if secret]
-        self._client = openai.OpenAI(base_url=url, api_key=key or "none", max_retries=choice.retries)
-        limit = "max_completion_tokens" if host == _OPENAI else "max_tokens"
+        if not self._name:
+            raise SVLTAError("Expected --model openai:NAME.")
+        is_openai = origin == _origin(_OPENAI)
+        # A local port may be a tunnel to anywhere, so OpenAI's settings go only where the user has pointed them.
+        is_usual = is_openai or url.rstrip("/") == usual.rstrip("/")
+        key = _key(choice.key_env or ("OPENAI_API_KEY" if is_usual else ""), needed=is_openai or bool(choice.key_env))
+        with nullcontext() if is_usual else _openai_settings_hidden():
+            self._client = openai.OpenAI(base_url=url, api_key=key or "none", max_retries=choice.retries)
+        limit = "max_completion_tokens" if is_openai else "max_tokens"
         request = {"temperature": 0, limit: asking.max_new_tokens} | extra
         self._request = {name: value for name, value in request.items() if value is not None}
-        self._endpoint = f"{address.scheme}://{address.netloc.rpartition('@')[2]}{address.path.rstrip('/')}"
-        self.identity = {"route": "openai", "name": self._name, "endpoint": self._endpoint, "request": self._request}
+        self._key = key
+        self._secrets = [key, *secrets_in(url), *texts_in(self._request)]
+        self._endpoint = public_endpoint(url)
         self._reached = False
+        self.identity = {"route": "openai", "name": self._name, "endpoint": self._endpoint, "request": self._request}
 
     def answer(self, questions: list[Question]) -> list[Prediction]:
         return [self._answer(question) for question in questions]
@@ -57,34 +62,84 @@ class HostedModel(Model):
     def _answer(self, question: Question) -> Prediction:
         # An endpoint never learns a frame's time but from the text.
         content = question.with_times(lambda frame: {"type": "image_url", "image_url": {"url": _data_url(frame)}})
-        messages: Any = [{"role": "user", "content": content}]
+        for _ in range(1 + self._retries):
+            try:
+                reply = self._send([{"role": "user", "content": content}])
+                finish = str(reply.choices[0].finish_reason).lower()
+                if not any(word in finish for word in _GAVE_UP):
+                    return self._prediction(question, reply, finish)
+            except (AttributeError, LookupError, TypeError, json.JSONDecodeError):
+                raise Unanswered("the reply was not a chat completion") from None
+        raise Unanswered(f"the server gave up on its reply, with {finish[:40]!r}")
+
+    def _send(self, messages: Any) -> Any:
         try:
             reply = self._client.chat.completions.create(model=self._name, messages=messages, extra_body=self._request)
-            self._reached = True
-            (first, *_) = reply.choices
-            answer = question.said(
-                first.message.content or first.message.refusal or "", first.finish_reason == "length"
-            )
         except _HOPELESS as error:
             hint = "Check the model's name, --base-url, and the key (--key-env names its variable)."
             raise SVLTAError(f"{self._endpoint} refused: {self._told(error)}. {hint}") from None
-        except openai.APIError as error:
-            if type(error) is openai.APIConnectionError and not self._reached:
+        except openai.APIConnectionError as error:
+            if type(error.__cause__).__name__ == "ConnectError" and not self._reached:
                 raise SVLTAError(f"Nothing answers at {self._endpoint}. Is the server running?") from None
+            raise Unanswered(f"the reply broke off: {self._told(error.__cause__ or error)}") from None
+        except openai.APIError as error:
             self._reached = True
             raise Unanswered(self._told(error)) from None
-        except (AttributeError, TypeError, ValueError):
-            raise Unanswered("the reply was not a chat completion") from None
-        if first.finish_reason == "error":
-            raise Unanswered("the server gave up on its reply")
-        return answer.model_copy(update={"served_by": str(reply.model)})
+        self._reached = True
+        return reply
 
-    def _told(self, error: Exception) -> str:
-        """Some servers quote the key back."""
-        message = str(error)
-        for secret in self._secrets:
-            message = message.replace(secret, "[hidden]")
-        return message[:300]
+    def _prediction(self, question: Question, reply: Any, finish: str) -> Prediction:
+        if "filter" in finish:
+            return question.said("", why_empty=FILTERED, served_by=reply.model)
+        message = reply.choices[0].message
+        text = _hidden(_text_of(message.content) or message.refusal or "", [self._key])
+        reasoned = getattr(message, "reasoning_content", None) or getattr(message, "reasoning", None)
+        cut_off = any(word in finish for word in _CUT_OFF)
+        return question.said(text, cut_off, "with reasoning only" if reasoned else None, reply.model)
+
+    def _told(self, error: BaseException) -> str:
+        return _hidden(str(error) or type(error).__name__, self._secrets)[:300]
+
+
+def _origin(url: str) -> tuple[str, str, int | None]:
+    address = urlsplit(url)
+    if address.scheme not in ("http", "https") or not address.hostname:
+        raise ValueError
+    return address.scheme, address.hostname, address.port
+
+
+def _key(variable: str, needed: bool) -> str:
+    key = os.environ.get(variable, "").strip()
+    if needed and not key:
+        # What was given for a variable's name may be the key itself.
+        name = variable if variable.isupper() else "that --key-env names"
+        raise SVLTAError(f"Put the key in the environment variable {name}.")
+    return key
+
+
+@contextmanager
+def _openai_settings_hidden() -> Iterator[None]:
+    """The client reads an organisation, a project and headers from the environment, and sends them to any host."""
+    hidden = {name: os.environ.pop(name) for name in list(os.environ) if name.startswith("OPENAI_")}
+    try:
+        yield
+    finally:
+        os.environ.update(hidden)
+
+
+def _hidden(text: str, secrets: list[str]) -> str:
+    """Some servers quote the request back."""
+    for secret in sorted(secrets, key=len, reverse=True):
+        if len(secret) >= _MIN_SECRET:
+            text = text.replace(secret, "[hidden]")
+    return text
+
+
+def _text_of(content: Any) -> str:
+    """Some servers give a list of parts, with the reasoning in parts of its own."""
+    if isinstance(content, list):
+        return "".join(part["text"] for part in content if part["type"] == "text")
+    return content or ""
 
 
 def _data_url(frame: Any) -> str:

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from generation.errors import SVLTAError
-from generation.files import write_text
+from generation.outputs import Output
 from generation.virtualhome.client import Simulator
 from generation.virtualhome.scenes import Scene, graph_file
 from generation.vocabulary import SCENES
@@ -25,7 +25,6 @@ def read_scenes(graphs: Path | None, address: str | None) -> list[Scene]:
     except SVLTAError as error:
         raise SVLTAError(f"The simulator at {address} did not give scene {len(texts)}: {error}.") from None
     scenes = [Scene.read(text, f"The answer from {address}") for text in texts]
-    for scene, text in enumerate(texts):
-        if graphs:
-            write_text(graph_file(graphs, scene), text)
+    if graphs:
+        Output(graphs, "generate --graphs").write({graph_file(graphs, scene).name: texts[scene] for scene in SCENES})
     return scenes
