@@ -1,78 +1,103 @@
-"""SVLTA: a benchmark that tells whether a model knows when something happens in a video."""
+"""SVLTA: a benchmark that tells whether a model knows when something happens in a video.
 
-import sys
+svlta.generate(out="svlta", scale=0.05)
+svlta.evaluate("blind", config="qa", out="runs/blind")["mIoU"]
+"""
+
+from collections.abc import Callable
 from importlib import import_module
-from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+# Installed, this file is the package's __init__.py. In the checkout, this makes a package of the folders beside it.
+__path__ = [str(Path(__file__).parent)]
+
 if TYPE_CHECKING:
-    from evaluation.scoring import score as score
-    from evaluation.vidllm.answers import parse_answer as parse_answer
-    from generation.balance.tjsd import tjsd as tjsd
-    from generation.builder import SVLTA as SVLTA
-    from generation.errors import SVLTAError as SVLTAError
-    from generation.frames import frames as frames
-    from generation.recipe import steps as steps
+    from svlta.dataset_card.generating import generate as generate
+    from svlta.dataset_card.leaderboard.board import leaderboard as leaderboard
+    from svlta.dataset_card.leaderboard.submissions import submit as submit
+    from svlta.dataset_card.paraphrases import paraphrase as paraphrase
+    from svlta.dataset_card.release import push as push
+    from svlta.dataset_card.rendering import render as render
+    from svlta.dataset_card.viewer import show as show
+    from svlta.evaluation.api import evaluate as evaluate
+    from svlta.evaluation.api import score as score
+    from svlta.evaluation.parsing.answers import parse_answer as parse_answer
+    from svlta.evaluation.runs.comparison import compare as compare
+    from svlta.evaluation.runs.run import Run as Run
+    from svlta.evaluation.scoring.score import Score as Score
+    from svlta.generation.balance.tjsd import tjsd as tjsd
+    from svlta.generation.builder import SVLTA as SVLTA
+    from svlta.generation.common.errors import SVLTAError as SVLTAError
+    from svlta.generation.common.release import __version__ as __version__
+    from svlta.generation.recipe import steps as steps
+    from svlta.generation.video.frames import frames as frames
 
 # Each name is imported on first use, so that `import svlta` and `svlta --help` answer at once.
 _MODULES = {
-    "SVLTA": "generation.builder",
-    "SVLTAError": "generation.errors",
-    "frames": "generation.frames",
-    "parse_answer": "evaluation.vidllm.answers",
-    "score": "evaluation.scoring",
+    "generate": "dataset_card.generating",
+    "show": "dataset_card.viewer",
+    "render": "dataset_card.rendering",
+    "paraphrase": "dataset_card.paraphrases",
+    "evaluate": "evaluation.api",
+    "score": "evaluation.api",
+    "compare": "evaluation.runs.comparison",
+    "push": "dataset_card.release",
+    "leaderboard": "dataset_card.leaderboard.board",
+    "submit": "dataset_card.leaderboard.submissions",
+    "frames": "generation.video.frames",
     "steps": "generation.recipe",
     "tjsd": "generation.balance.tjsd",
+    "parse_answer": "evaluation.parsing.answers",
+    "Score": "evaluation.scoring.score",
+    "Run": "evaluation.runs.run",
+    "SVLTA": "generation.builder",
+    "SVLTAError": "generation.common.errors",
+    "__version__": "generation.common.release",
 }
-__all__ = ["SVLTA", "SVLTAError", "frames", "parse_answer", "score", "steps", "tjsd"]
+__all__ = [name for name in _MODULES if not name.startswith("_")]
 
 
 def __getattr__(name: str) -> Any:
     if name not in _MODULES:
         raise AttributeError(f"module 'svlta' has no attribute {name!r}")
-    return getattr(import_module(_MODULES[name]), name)
+    return getattr(import_module(f"svlta.{_MODULES[name]}"), name)
 
 
 def __dir__() -> list[str]:
-    return __all__
+    return list(_MODULES)
 
 
-def _claim_packages(as_command: bool) -> None:
-    """Our packages have common names, which a file in the user's folder may hide."""
-    for package in ("generation", "evaluation", "dataset_card"):
-        ours = Path(__file__).resolve().parent / package / "__init__.py"
-        while (spec := find_spec(package)) and (found := Path(spec.origin or package).resolve()) != ours:
-            folder = found.parent.parent if found.name == "__init__.py" else found.parent
-            others = [entry for entry in sys.path if Path(entry).resolve() != folder]
-            if not as_command or others == sys.path:
-                raise ImportError(
-                    f"{found} hides SVLTA's own `{package}` package. Rename it, or work in another folder."
-                )
-            sys.path[:] = others
+def _commands() -> dict[str, Callable[..., None]]:
+    from svlta.dataset_card.commands import making, publishing
+    from svlta.evaluation.commands import auditing, converting, evaluating, grounding
 
-
-def _commands() -> dict[str, Any]:
-    from dataset_card.commands import generate, render, show
-    from dataset_card.publishing import leaderboard, paraphrase, push, submit
-    from evaluation.annotations.commands import debias, export
-    from evaluation.audit.commands import audit
-    from evaluation.commands import compare, evaluate, score
-    from evaluation.grounding.commands import adapt, features, shift, train
-
-    making = generate, show, render, export, paraphrase
-    judging = evaluate, score, compare, features, train, shift, adapt, audit, debias
-    commands: tuple[Any, ...] = (*making, *judging, push, leaderboard, submit)
-    return {command.__name__.replace("evaluate", "eval"): command for command in commands}
+    return {
+        "generate": making.generate,
+        "show": making.show,
+        "render": making.render,
+        "export": converting.export,
+        "paraphrase": making.paraphrase,
+        "eval": evaluating.evaluate,
+        "score": evaluating.score,
+        "compare": evaluating.compare,
+        "features": grounding.features,
+        "train": grounding.train,
+        "shift": grounding.shift,
+        "adapt": grounding.adapt,
+        "audit": auditing.audit,
+        "debias": converting.debias,
+        "push": publishing.push,
+        "leaderboard": publishing.leaderboard,
+        "submit": publishing.submit,
+    }
 
 
 def main() -> None:
-    from generation.console import run_commands
+    from svlta.evaluation.commands.app import run_commands
 
     run_commands(_commands())
 
-
-_claim_packages(as_command=__name__ == "__main__" or Path(sys.argv[0]).stem == "svlta")
 
 if __name__ == "__main__":
     main()

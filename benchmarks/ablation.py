@@ -3,10 +3,11 @@
 import pyarrow as pa
 from common import arguments, print_row
 
-from evaluation.audit.bias import blind_scores, size_of
-from generation.balance.tjsd import tjsd
-from generation.pipeline import generate
-from generation.settings import Settings
+from svlta.evaluation.audit.bias import size_of
+from svlta.evaluation.scoring.blind import blind_scores
+from svlta.generation.balance.tjsd import tjsd
+from svlta.generation.planning.pipeline import generate
+from svlta.generation.planning.settings import Settings
 
 LEVERS = {
     "reweighting": "re-weighting",

@@ -16,11 +16,11 @@ from common import arguments, one_a_video, print_row, sample_rows, seconds
 from PIL import Image
 
 import svlta
-from generation.frames import SIZE, even_times
-from generation.simulator import pipe
-from generation.simulator.pipe import p3d, shared_pipe
-from generation.simulator.places import layout
-from generation.simulator.stage import Stage, stage
+from svlta.generation.homes.places import layout
+from svlta.generation.simulator.drawing.stage import Stage, stage
+from svlta.generation.simulator.graphics import renderer
+from svlta.generation.simulator.graphics.renderer import p3d, shared_pipe
+from svlta.generation.video.frames import SIZE, even_times
 
 VERTEX_FLOATS = 12
 
@@ -78,7 +78,7 @@ if __name__ == "__main__":
     rows = one_a_video(sample_rows(options.seed))[: options.videos]
     os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
     print_row("Edges", "svlta.frames", "MuJoCo", "Ratio")
-    for edges, pipe.SMOOTHING, samples in (
+    for edges, renderer.SMOOTHING, samples in (
         ("smooth, the default of both", 2, 4),
         ("jagged, which svlta does not offer", 1, 0),
     ):

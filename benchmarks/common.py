@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from generation.pipeline import generate
-from generation.settings import Settings
+from svlta.generation.planning.pipeline import generate
+from svlta.generation.planning.settings import Settings
 
 
 def arguments(doc: str | None, **defaults: Any) -> argparse.Namespace:

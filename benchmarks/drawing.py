@@ -11,9 +11,9 @@ import av
 from common import arguments, one_a_video, print_row, sample_rows, seconds, typical
 
 import svlta
-from generation.frames import SIZE, draw, even_times
-from generation.recipe import recipe_of
-from generation.video import encode
+from svlta.generation.recipe import recipe_of
+from svlta.generation.video.files import encode
+from svlta.generation.video.frames import SIZE, draw, even_times
 
 WORKER = """
 import json, sys, svlta

@@ -8,13 +8,13 @@ from pathlib import Path
 from common import arguments, one_a_video, print_row, sample_rows, seconds, typical
 from inputs import MODELS
 
-from evaluation import loop
-from evaluation.questions import Asking
-from evaluation.vidllm.function import FunctionModel
-from generation.frames import SIZE, draw
-from generation.recipe import recipe_of
-from generation.shards import Cores
-from generation.video import encode
+from svlta.evaluation.asking.questions import Asking
+from svlta.evaluation.running import inference
+from svlta.evaluation.vidllm.function import FunctionModel
+from svlta.generation.common.parallel import Cores
+from svlta.generation.recipe import recipe_of
+from svlta.generation.video.files import encode
+from svlta.generation.video.frames import SIZE, draw
 
 
 def export(row: dict) -> None:
@@ -41,7 +41,14 @@ if __name__ == "__main__":
             for seed, row in enumerate(videos * options.repeats)
         ]
         drawn, decoded = (
-            seconds(loop.ask, FunctionModel("instant.py:answer"), Asking(), loop.units(rows, 1), ignore, ignore)
+            seconds(
+                inference.ask,
+                FunctionModel.from_file("instant.py:answer"),
+                Asking(),
+                inference.units(rows, 1),
+                ignore,
+                ignore,
+            )
             for rows in ([row | {"video": None} for row in filmed], filmed)
         )
         print_row(

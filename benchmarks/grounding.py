@@ -9,24 +9,24 @@ from pathlib import Path
 import numpy as np
 from common import arguments, print_row
 
-from evaluation.audit.bias import blind_scores
-from evaluation.grounding import checkpoints
-from evaluation.grounding.examples import Examples
-from evaluation.grounding.models import MODELS
-from evaluation.grounding.store import Store
-from evaluation.grounding.trainer import Lesson, train
-from evaluation.metrics import iou
-from generation.corpus import Corpus
+from svlta.evaluation.grounding import checkpoints
+from svlta.evaluation.grounding.examples import Examples
+from svlta.evaluation.grounding.models import MODELS
+from svlta.evaluation.grounding.store import Store
+from svlta.evaluation.grounding.trainer import TrainingData, train
+from svlta.evaluation.scoring.blind import blind_scores
+from svlta.evaluation.scoring.metrics import iou
+from svlta.generation.corpus.reader import Corpus
 
 if __name__ == "__main__":
     options = arguments(__doc__, models=",".join(MODELS), seed=0)
     corpus, store = Corpus.open("svlta"), Store(Path("features"))
-    lesson, test = Lesson.of(corpus, "default"), Examples(corpus.rows("default", "test"), store)
-    print_row("best blind baseline", f"{max(blind_scores(test.rows, lesson.train).values()):.1f}")
+    training_data, test = TrainingData.of(corpus, "default"), Examples(corpus.rows("default", "test"), store)
+    print_row("best blind baseline", f"{max(blind_scores(test.rows, training_data.train).values()):.1f}")
     own = test.slots
     for name in options.models.split(","):
         out = Path("models") / name
-        train(name, "small", options.seed, None, lesson, store, out)
+        train(name, "small", options.seed, None, training_data, store, out)
         (record, model), scores = checkpoints.load(out), []
         for test.slots in (own, np.random.default_rng(0).permutation(own)):
             scores.append(f"{100 * iou(*test.predict(model).T, *test.fractions.T).mean():.1f}")

@@ -10,9 +10,9 @@ import numpy as np
 import pyarrow as pa
 from common import run_svlta
 
-from generation.corpus import Corpus
-from generation.outputs import Output
-from generation.vocabulary import OBJECTS
+from svlta.generation.activity.vocabulary import OBJECTS
+from svlta.generation.common.outputs import Output
+from svlta.generation.corpus.reader import Corpus
 
 _VERBS = ("opens", "holds", "washes", "takes", "throws", "watches", "fixes", "moves", "drops", "carries")
 _ANSWERS = (
@@ -81,7 +81,7 @@ class Inputs:
 
     def features(self, scale: float) -> Path:
         """Noise in the default features' shape: what training costs does not depend on the values."""
-        from evaluation.grounding.store import Entry, Store, StoreRecord, one_row_a_video
+        from svlta.evaluation.grounding.store import Entry, Store, StoreRecord, one_row_a_video
 
         if not (folder := Path(f"features{scale:g}")).exists():
             store, rng = (
@@ -96,6 +96,6 @@ class Inputs:
 
 @cache
 def _encoding():
-    from evaluation.grounding.features import choose_encoding
+    from svlta.evaluation.grounding.features import choose_encoding
 
     return choose_encoding(Output(Path("none"), "features"), None, None, None, None).model_copy(update={"width": 512})

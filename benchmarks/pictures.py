@@ -6,11 +6,11 @@ from pathlib import Path
 
 from PIL import Image
 
-from generation.frames import draw
-from generation.recipe import Recipe, Step
-from generation.rules import State, replay
-from generation.simulator.facts import builtin_home
-from generation.vocabulary import ACTIONS
+from svlta.generation.activity.rules import State, replay
+from svlta.generation.activity.vocabulary import ACTIONS
+from svlta.generation.homes.builtin import builtin_home
+from svlta.generation.recipe import Recipe, Step
+from svlta.generation.video.frames import draw
 
 SCRIPTS = [
     (6, "Female2", "bench", ["walk to chips", "grab chips", "walk to fridge", "open fridge", "put chips in fridge"]),

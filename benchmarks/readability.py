@@ -10,9 +10,9 @@ from sheets import alone
 from transformers import AutoModel, AutoProcessor
 
 import svlta
-from generation.recipe import recipe_of
-from generation.simulator.film import Film
-from generation.vocabulary import OBJECTS, ROOMS, SCENES, objects_in
+from svlta.generation.activity.vocabulary import OBJECTS, ROOMS, SCENES, objects_in
+from svlta.generation.recipe import recipe_of
+from svlta.generation.simulator.acting.playback import Film
 
 JUDGE = "google/siglip2-base-patch16-224"
 

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from common import arguments, print_row, run_svlta
 
-from generation.corpus import Corpus
-from generation.export import videos_of
-from generation.recipe import recipe_of
+from svlta.generation.corpus.reader import Corpus
+from svlta.generation.recipe import recipe_of
+from svlta.generation.video.render import videos_of
 
 sys.path.append(str(Path(__file__).parent.parent / "tests"))
 from nodes import two_nodes

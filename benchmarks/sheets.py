@@ -9,19 +9,19 @@ from random import Random
 import numpy as np
 from PIL import Image, ImageDraw
 
-from generation.chains import Traverser
-from generation.frames import draw
-from generation.recipe import Recipe, Step
-from generation.rules import State, replay
-from generation.simulator.body import Body, Pose, Vec
-from generation.simulator.facts import builtin_home
-from generation.simulator.floorplan import floor_plan
-from generation.simulator.gait import feet_together
-from generation.simulator.models import Colours
-from generation.simulator.pipe import attach, p3d, shared_pipe
-from generation.simulator.places import layout
-from generation.simulator.stage import baked, built, stage
-from generation.vocabulary import ACTIONS, AGENTS, OBJECTS, PORTABLES, ROOMS, SCENES, Action, objects_in
+from svlta.generation.activity.chains import Traverser
+from svlta.generation.activity.rules import State, replay
+from svlta.generation.activity.vocabulary import ACTIONS, AGENTS, OBJECTS, PORTABLES, ROOMS, SCENES, Action, objects_in
+from svlta.generation.homes.builtin import builtin_home
+from svlta.generation.homes.floorplan import floor_plan
+from svlta.generation.homes.places import layout
+from svlta.generation.recipe import Recipe, Step
+from svlta.generation.simulator.acting.body import Body, Pose, Vec
+from svlta.generation.simulator.acting.gait import feet_together
+from svlta.generation.simulator.assets import Colours
+from svlta.generation.simulator.drawing.stage import baked, built, stage
+from svlta.generation.simulator.graphics.renderer import attach, p3d, shared_pipe
+from svlta.generation.video.frames import draw
 
 Pictures = Iterator[tuple[str, np.ndarray]]
 

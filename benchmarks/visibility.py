@@ -5,14 +5,14 @@ from collections import Counter
 import numpy as np
 from common import arguments, print_row, sample_rows
 
-from generation.frames import SIZE
-from generation.recipe import recipe_of
-from generation.simulator.film import Film
-from generation.simulator.pipe import p3d, shared_pipe
-from generation.simulator.stage import stage
-from generation.vocabulary import OBJECTS, SCENES
+from svlta.generation.activity.vocabulary import OBJECTS, SCENES
+from svlta.generation.recipe import recipe_of
+from svlta.generation.simulator.acting.playback import Film
+from svlta.generation.simulator.drawing.stage import stage
+from svlta.generation.simulator.graphics.renderer import p3d, shared_pipe
+from svlta.generation.video.frames import SIZE
 
-LEAST_OBJECT, LEAST_PERSON = 300, 1500
+MIN_OBJECT, MIN_PERSON = 300, 1500
 SHARES = (0.99, 0.5, 0.3, 0.7, 0.01, 0.15, 0.4, 0.6, 0.85)
 
 
@@ -39,7 +39,7 @@ def can_be_seen(row: dict) -> bool:
     counts = (
         pixels(film, int(10 * (row["start"] + share * (row["end"] - row["start"]))), row["object"]) for share in SHARES
     )
-    return any(thing >= LEAST_OBJECT and person >= LEAST_PERSON for thing, person in counts)
+    return any(thing >= MIN_OBJECT and person >= MIN_PERSON for thing, person in counts)
 
 
 if __name__ == "__main__":

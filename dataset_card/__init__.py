@@ -1,1 +1,1 @@
-"""What gets published: the dataset card and the viewer page."""
+"""What users get: a corpus under its card, its videos and pages, and the leaderboard."""

@@ -1,128 +1,129 @@
 """The paper's rewriting step: each distinct query once, by any of the evaluator's models."""
 
-import re
 from collections import Counter
-from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from dataset_card.card import card
-from dataset_card.filmed import list_films
-from evaluation import loop, resuming
-from evaluation.predictions import Prediction
-from evaluation.questions import Asking, Model
-from evaluation.run_writer import RunWriter
-from evaluation.runs import RunProtocol, Subject
-from evaluation.vidllm import routes
-from generation.console import err, progress
-from generation.corpus import Corpus
-from generation.errors import SVLTAError
-from generation.files import data_file
-from generation.outputs import Output
-from generation.rows import SCHEMA, tables_of
-from generation.vocabulary import ACTIONS, OBJECTS, ROOMS
-from generation.writer import corpus_output, write_corpus
+from svlta.dataset_card.cards.corpus import card
+from svlta.dataset_card.filming import list_films
+from svlta.dataset_card.meanings import objection
+from svlta.evaluation import routes
+from svlta.evaluation.asking.choice import AnyModel
+from svlta.evaluation.asking.model import Model
+from svlta.evaluation.asking.questions import Asking
+from svlta.evaluation.running import inference, resuming
+from svlta.evaluation.running.inference import text_row
+from svlta.evaluation.runs.records import RunProtocol, Subject
+from svlta.evaluation.runs.writer import RunWriter
+from svlta.evaluation.scoring.predictions import Prediction
+from svlta.generation.common.console import err, progress
+from svlta.generation.common.errors import SVLTAError
+from svlta.generation.common.files import Location
+from svlta.generation.common.findings import Findings, Grid
+from svlta.generation.corpus.reader import MANIFEST, Corpus
+from svlta.generation.corpus.writer import corpus_output, write_corpus
+from svlta.generation.rows.table import SCHEMA, Configs, tables_of
 
 PROMPT = (
     "Rewrite this sentence in other words. Keep the person, the action, the objects and the room. "
     "Reply with the one new sentence only.\n\nSentence: {query}."
 )
-_MEANINGS = data_file(__file__, "meanings")
-_NAMES = OBJECTS | ROOMS | {"man": "man", "woman": "woman"}
-# The longest spelling first, so that "computer mouse" is not also a computer.
-_SPELLINGS = sorted(
-    (
-        (spelling, name)
-        for name, label in _NAMES.items()
-        for spelling in [label.lower(), *_MEANINGS["names"].get(name, "").split("|")]
-        if spelling
-    ),
-    key=lambda pair: -len(pair[0]),
-)
-_MOST_CHARACTERS = 240
+_MAX_TOKENS = 60
+# A query is its own id, so the rewrites serve any corpus.
+_SUBJECT = Subject(config="queries", split="all", corpus="", rows="", look=None)
 
 
-def _meaning(text: str) -> tuple[set[str], set[str]]:
-    """The kinds of action that a text speaks of, and its objects, rooms and people."""
-    text, names = " ".join(text.lower().split()), set()
-    rest = text
-    for spelling, name in _SPELLINGS:
-        rest, count = re.subn(rf"\b{spelling}\b", "_", rest)
-        names |= {name} if count else set()
-    text = text.replace("sitting room", "lounge")
-    return {kind for kind, pattern in _MEANINGS["kinds"].items() if re.search(rf"\b(?:{pattern})", text)}, names
+class Paraphrased(Findings):
+    outcomes: dict[str, int]
+    """How many queries were rewritten, left unchanged, or had their rewrites rejected for each reason."""
 
+    def grids(self) -> list[Grid]:
+        return [(["", "queries"], [[outcome, f"{count:,}"] for outcome, count in self.outcomes.items()])]
 
-def objection(rewrite: str, query: str, action: str) -> str | None:
-    """Why the rewrite cannot stand for the query, or None if it can."""
-    if not rewrite or len(rewrite) > _MOST_CHARACTERS or re.search(r"[.!?]\s|[\n<>{}:]", rewrite):
-        return "not one plain sentence"
-    kinds, names = _meaning(rewrite)
-    if kinds != {ACTIONS[action].kind} or re.search(r"\b(?:not|never|no|away|out of)\b|n't", rewrite.lower()):
-        return "another verb or direction"
-    if re.search(r"\bfrom\b", rewrite) and ACTIONS[action].kind in ("walk", "run"):
-        return "another verb or direction"
-    return None if names == _meaning(query)[1] else "another object, room or person"
+    def lines(self) -> list[str]:
+        return ["A rejected query stands in for its rewrite. Ask in them with `svlta eval --column paraphrase`."]
 
 
 def paraphrase(
-    folder: Path, choice: routes.Choice, asking: Asking, work: Path, overwrite: bool, keep_answers: bool
-) -> Counter[str]:
-    """Add a `paraphrase` column to the corpus, and count the queries by what became of their rewrites."""
-    Corpus.open(folder)
-    run = RunWriter(work, overwrite)
+    model: AnyModel,
+    *,
+    base_url: str | None = None,
+    key_env: str | None = None,
+    work: Location = "paraphrases",
+    data: Location = "svlta",
+    overwrite: bool = False,
+    keep_answers: bool = False,
+) -> Paraphrased:
+    """Add a `paraphrase` column to a corpus: each query in a model's words, where they keep its meaning.
+
+    The rewrites are kept in `work`, so that calling this again resumes.
+
+    Example:
+        svlta.paraphrase(lambda query: query.replace("grabs", "picks up")).outcomes
+    """
+    options = {"model": model, "base_url": base_url, "key_env": key_env}
+    choice, asking = routes.resolve(options | {"prompt": PROMPT, "max_new_tokens": _MAX_TOKENS})
+    if choice.route == "blind" or not (Path(data) / MANIFEST).is_file():
+        raise SVLTAError(
+            "Paraphrasing needs a language model, and a corpus in a folder of your own to add the column to."
+        )
+    writer = RunWriter(Path(work), overwrite)
     # The lock is held throughout, or a corpus that was generated meanwhile would be replaced by the earlier one.
-    with corpus_output(folder, overwrite) as output, run.claimed():
-        model = routes.load(choice, asking, None)
-        return _add_column(output, partial(_rewrites, model, asking, run, keep_answers))
+    with corpus_output(Path(data), overwrite) as output, writer.claimed():
+        corpus = Corpus.open(data)
+        configs = corpus.configs()
+        actions = _action_of_each_query(configs)
+        answers = _rewrites(list(actions), routes.load_for_text(choice, asking), asking, writer, keep_answers)
+        judged = {query: _judged(answers[query], query, action) for query, action in actions.items()}
+        _add_column(configs, {query: text for query, (text, _) in judged.items()})
+        write_corpus(output, corpus.manifest.settings, configs, card, corpus.manifest)
+        list_films(output)
+    return Paraphrased(outcomes=dict(Counter(outcome for _, outcome in judged.values()).most_common()))
 
 
-def _add_column(output: Output, rewrites_of: Callable[[list[str]], dict[str, Prediction]]) -> Counter[str]:
-    corpus = Corpus.open(output.folder)
-    configs = corpus.configs()
+def _action_of_each_query(configs: Configs) -> dict[str, str]:
     rows = pa.concat_tables(tables_of(configs))
-    actions = dict(sorted(set(zip(rows["query"].to_pylist(), rows["action"].to_pylist(), strict=True))))
-    answers = rewrites_of(list(actions))
-    kept, outcomes = [], Counter[str]()
-    for query, action in actions.items():
-        rewrite = (answers[query].answer or "").strip().strip("\"“”'")
-        reason = "cut off" if answers[query].cut_off else objection(rewrite, query, action)
-        outcomes[f"rejected, {reason}" if reason else "unchanged" if rewrite == query else "rewritten"] += 1
-        kept.append(query if reason else rewrite)
+    return dict(sorted(set(zip(rows["query"].to_pylist(), rows["action"].to_pylist(), strict=True))))
+
+
+def _judged(answer: Prediction, query: str, action: str) -> tuple[str, str]:
+    """The text that stands for the query, and what became of its rewrite."""
+    rewrite = (answer.answer or "").strip().strip("\"“”'")
+    if reason := "cut off" if answer.cut_off else objection(rewrite, query, action):
+        return query, f"rejected, {reason}"
+    return rewrite, "unchanged" if rewrite == query else "rewritten"
+
+
+def _add_column(configs: Configs, paraphrases: dict[str, str]) -> None:
+    queries = pa.array(list(paraphrases))
+    texts = pa.array(list(paraphrases.values()))
     for splits in configs.values():
         for split, table in splits.items():
-            column = pc.take(pa.array(kept), pc.index_in(table["query"], pa.array(list(actions))))
+            column = pc.take(texts, pc.index_in(table["query"], queries))
             splits[split] = table.select(SCHEMA.names).append_column("paraphrase", column)
-    write_corpus(output, corpus.manifest.settings, configs, card, corpus.manifest)
-    list_films(output)
-    return outcomes
 
 
 def _rewrites(
-    model: Model, asking: Asking, run: RunWriter, keep_answers: bool, queries: list[str]
+    queries: list[str], model: Model, asking: Asking, writer: RunWriter, keep_answers: bool
 ) -> dict[str, Prediction]:
-    # A query is its own id, so these answers serve any corpus.
-    rows = [{"id": query, "video_id": query, "duration": 1.0, "query": query} for query in queries]
-    subject = Subject(config="queries", split="all", corpus="", rows="", look=None)
-    protocol = RunProtocol(model=model.identity, asking=asking, data=subject)
-    doubt = run.conflict(protocol)
+    rows = [text_row(query) for query in queries]
+    protocol = RunProtocol(model=model.identity, asking=asking, data=_SUBJECT)
+    doubt = writer.conflict(protocol)
     if not (doubt or keep_answers):
-        doubt = resuming.other_answers(run.saved(), rows, model, asking, lambda answer, _: answer.answer)
+        doubt = resuming.other_answers(writer.saved(), rows, model, asking, lambda answer, _: answer.answer)
     if doubt:
-        run.output.refuse(doubt)
-        run.discard_answers()
-    run.begin(protocol)
-    kept = run.saved()
-    todo = loop.without(loop.units(rows, model.batch), kept)
-    left = loop.count(todo)
+        writer.output.refuse(doubt)
+        writer.discard_answers()
+    writer.begin(protocol)
+    todo = inference.without(inference.units(rows, model.batch), writer.saved())
+    left = inference.count(todo)
     err.print(f"Keeping {len(rows) - left:,} saved rewrites, and asking for {left:,}.")
     with progress("Rewriting", len(rows), len(rows) - left) as advance:
-        failures = loop.ask(model, asking, todo, run.save, advance)
+        failures = inference.ask(model, asking, todo, writer.save, advance)
     if failures:
         raise SVLTAError(
             f"{len(failures)} requests failed ({failures[-1]}). Run the same command again to ask just those."
         )
-    return run.saved()
+    return writer.saved()

@@ -2,16 +2,19 @@
 
 import zipfile
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pyarrow.compute as pc
 
-from dataset_card.card import card, pictures
-from dataset_card.videos import VideoSet, labels_of
-from generation.console import progress
-from generation.corpus import CARD, MANIFEST, Corpus, films_in
-from generation.export import RECORD, rendering_of, videos_of
-from generation.hub import Files
-from generation.video import content_of
+from svlta.dataset_card.cards.corpus import card, pictures
+from svlta.dataset_card.cards.videos import VideoSet, labels_of
+from svlta.generation.common.console import progress
+from svlta.generation.common.files import Location
+from svlta.generation.common.hub import Files, Upload, check_id, publish
+from svlta.generation.common.outputs import as_bytes
+from svlta.generation.corpus.reader import CARD, MANIFEST, Corpus, films_in
+from svlta.generation.video.files import content_of
+from svlta.generation.video.render import RECORD, rendering_of, videos_of
 
 # Archives, because the Hub limits how many files a reader may fetch in a minute.
 _VIDEOS_AN_ARCHIVE = 500
@@ -19,7 +22,37 @@ _VIDEOS_AN_ARCHIVE = 500
 _LABELS = "videos.jsonl"
 
 
-def corpus_files(corpus: Corpus, repo: str) -> Files:
+def push(
+    repo: str,
+    *,
+    public: bool = False,
+    dry_run: bool = False,
+    videos: Location | None = None,
+    config: str = "qa",
+    split: str = "test",
+    data: Location = "svlta",
+    overwrite: bool = False,
+) -> Upload:
+    """Upload a corpus and its card to the Hub in one commit, privately unless `public`.
+
+    With `videos`, a folder that `svlta.render` wrote, it uploads those and their rows as a video dataset instead.
+
+    Example:
+        svlta.push("my-org/svlta", dry_run=True).files
+    """
+    check_id(repo)
+    corpus = Corpus.open(data)
+    with TemporaryDirectory(prefix="svlta-") as scratch:
+        if corpus.films:
+            files = _filmed_files(corpus, repo, Path(scratch))
+        elif videos:
+            files = _rendered_files(corpus, config, split, Path(videos), repo, Path(scratch))
+        else:
+            files = _corpus_files(corpus, repo)
+        return Upload.of(files, None if dry_run else publish(repo, "dataset", files, public, overwrite))
+
+
+def _corpus_files(corpus: Corpus, repo: str) -> Files:
     configs = corpus.configs()
     corpus.mention_look()
     return _own(corpus) | {
@@ -28,12 +61,12 @@ def corpus_files(corpus: Corpus, repo: str) -> Files:
     }
 
 
-def filmed_files(corpus: Corpus, repo: str, scratch: Path) -> Files:
+def _filmed_files(corpus: Corpus, repo: str, scratch: Path) -> Files:
     videos = VideoSet.of(corpus, corpus.configs(), corpus.films, rendering_of(corpus.folder))
     return _own(corpus) | {RECORD: corpus.folder / RECORD} | _packed(videos, repo, scratch)
 
 
-def rendered_files(corpus: Corpus, config: str, split: str, folder: Path, repo: str, scratch: Path) -> Files:
+def _rendered_files(corpus: Corpus, config: str, split: str, folder: Path, repo: str, scratch: Path) -> Files:
     """The split's rows whose videos are in the folder."""
     films = films_in(folder)
     videos = VideoSet.of(corpus, {config: {split: corpus.planned(config, split)}}, films, rendering_of(folder))
@@ -41,7 +74,11 @@ def rendered_files(corpus: Corpus, config: str, split: str, folder: Path, repo: 
 
 
 def _own(corpus: Corpus) -> Files:
-    return {name: corpus.folder / name for name in (MANIFEST, *corpus.manifest.files())}
+    """As they were when the corpus was opened, even if another command is replacing them."""
+    return {
+        MANIFEST: as_bytes(corpus.manifest),
+        **{name: content.to_pybytes() for name, content in corpus.contents.items()},
+    }
 
 
 def _packed(videos: VideoSet, repo: str, scratch: Path) -> Files:

@@ -1,37 +1,52 @@
 """The page that plays videos beside their timelines."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from evaluation.pages import Page
-from generation.corpus import Corpus, with_films
-from generation.errors import SVLTAError
-from generation.export import check_file_names, render, videos_of
-from generation.frames import SIZE
-from generation.outputs import Output
-from generation.recipe import steps
-from generation.video import content_of
+from svlta.evaluation.reports.pages import Page
+from svlta.generation.common.errors import SVLTAError
+from svlta.generation.common.files import Location
+from svlta.generation.common.outputs import Output
+from svlta.generation.corpus.reader import Corpus, with_films
+from svlta.generation.recipe import steps
+from svlta.generation.rows.configs import CONFIGS
+from svlta.generation.video.files import content_of
+from svlta.generation.video.frames import SIZE
+from svlta.generation.video.render import check_file_names, render_videos, videos_of
 
 _SAMPLE = 4
 
 
-def write_viewer(corpus: Corpus, ids: list[str], folder: Path, overwrite: bool = False) -> Path:
+def show(
+    ids: str | Sequence[str] = (), out: Location = "show", *, data: Location = "svlta", overwrite: bool = False
+) -> Path:
+    """Write a page of videos, each with a timeline of its steps, and give its path.
+
+    `ids` are those of videos or rows. Without any, it shows four videos of the test split.
+
+    Example:
+        svlta.show(min(rows, key=lambda row: row["duration"])["id"], out="show")
+    """
+    ids = [ids] if isinstance(ids, str) else list(ids)
+    folder = Path(out)
     page = Page.claim(folder, "show", "SVLTA videos", overwrite)
+    corpus = Corpus.open(data)
     rows = _everything(corpus) if ids or corpus.films else corpus.rows("default", "test")
     rows = _named(rows, ids) if ids else _sample(rows)
     corpus.mention_look()
     if corpus.films:
         _copy_films(corpus, videos_of(rows), Output(folder / "videos", "show", overwrite))
     else:
-        render(videos_of(rows), folder / "videos", SIZE, overwrite=overwrite)
+        render_videos(videos_of(rows), folder / "videos", SIZE, overwrite=overwrite)
     by_video = defaultdict(list)
     for row in rows.to_pylist():
         by_video[row["video_id"]].append(row)
-    return page.write(Path(__file__).parent, "viewer.html", videos=[_video(own) for own in by_video.values()])
+    return page.write(__file__, "viewer.html", videos=[_video(own) for own in by_video.values()])
 
 
 def _copy_films(corpus: Corpus, videos: dict[str, str], output: Output) -> None:
@@ -43,9 +58,8 @@ def _copy_films(corpus: Corpus, videos: dict[str, str], output: Output) -> None:
 
 def _everything(corpus: Corpus) -> pa.Table:
     """The rows of every video that can be shown."""
-    rows = pa.concat_tables(
-        corpus.planned(config, split) for config in ("default", "needle") for split in corpus.manifest.rows[config]
-    )
+    whole = [name for name, config in CONFIGS.items() if name in corpus.manifest.rows and not config.is_subset]
+    rows = pa.concat_tables(corpus.planned(config, split) for config in whole for split in corpus.manifest.rows[config])
     return with_films(rows, corpus.films) if corpus.films else rows
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import torch
 from huggingface_hub import hf_hub_download
 
-from generation.errors import SVLTAError
+from svlta.generation.common.errors import SVLTAError
 
 
 def hardware() -> tuple[str, torch.dtype]:

@@ -3,12 +3,11 @@
 import sys
 from pathlib import Path
 
-# Python puts this folder on the path, where its modules could hide other libraries'. The packages are one up.
-# The processes that draw frames read this file again, and need the same.
-sys.path[0] = str(Path(__file__).resolve().parent.parent)
-
 if __name__ == "__main__":
-    from evaluation.commands import evaluate
-    from generation.console import run_commands
+    # Python puts this folder on the path, where its modules could hide other libraries'. svlta.py is one up.
+    sys.path[0] = str(Path(__file__).resolve().parent.parent)
+
+    from svlta.evaluation.commands.app import run_commands
+    from svlta.evaluation.commands.evaluating import evaluate
 
     run_commands({"eval": evaluate})

@@ -9,12 +9,13 @@ from typing import Any
 import datasets
 import pyarrow as pa
 
-from generation.corpus import Corpus, with_films
-from generation.errors import SVLTAError, check_choice
-from generation.files import digest
-from generation.pipeline import CONFIGS, generate
-from generation.rows import SCHEMA
-from generation.settings import Settings
+from svlta.generation.common.errors import SVLTAError, check_choice
+from svlta.generation.common.files import digest
+from svlta.generation.corpus.reader import Corpus, with_films
+from svlta.generation.planning.pipeline import generate
+from svlta.generation.planning.settings import Settings
+from svlta.generation.rows.configs import CONFIGS
+from svlta.generation.rows.table import SCHEMA
 
 _generated = lru_cache(maxsize=1)(generate)
 
@@ -26,7 +27,13 @@ class SVLTAConfig(datasets.BuilderConfig):
 
 
 class SVLTA(datasets.GeneratorBasedBuilder):
-    """One config of a corpus: read from `data`, a folder or a Hub id, or generated from `seed` and `scale`."""
+    """One config of a corpus: read from `data`, a folder or a Hub id, or generated from `seed` and `scale`.
+
+    Example:
+        builder = svlta.SVLTA("qa", seed=7, scale=0.001)
+        builder.download_and_prepare()
+        rows = builder.as_dataset()["test"]
+    """
 
     BUILDER_CONFIG_CLASS = SVLTAConfig
 
@@ -54,7 +61,7 @@ class SVLTA(datasets.GeneratorBasedBuilder):
         return datasets.DatasetInfo(features=datasets.Features.from_arrow_schema(schema), license="mit")
 
     def _split_generators(self, dl_manager: Any) -> list[datasets.SplitGenerator]:
-        splits = CONFIGS[self.config.name]
+        splits = CONFIGS[self.config.name].splits
         if isinstance(corpus := self._source, Corpus) and corpus.films:
             filmed = (name for name in splits if len(with_films(corpus.planned(self.config.name, name), corpus.films)))
             splits = tuple(filmed) or splits

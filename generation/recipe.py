@@ -4,27 +4,38 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import accumulate
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import ConfigDict, Field, TypeAdapter, ValidationError, with_config
 
-from generation.errors import SVLTAError, first_problem
-from generation.homes import FPS, Home
-from generation.rules import HANDS, State, refusal, replay
-from generation.settings import Simulator
-from generation.simulator.facts import builtin_home
-from generation.vocabulary import ACTIONS, AGENTS, CONTAINERS, OBJECTS, PORTABLES, ROOMS, SCENES, SEATS, SWITCHES
+from svlta.generation.activity.home import FPS, Home
+from svlta.generation.activity.rules import HANDS, State, refusal, replay
+from svlta.generation.activity.vocabulary import (
+    ACTIONS,
+    AGENTS,
+    CONTAINERS,
+    OBJECTS,
+    PORTABLES,
+    ROOMS,
+    SCENES,
+    SEATS,
+    SWITCHES,
+)
+from svlta.generation.common.errors import SVLTAError, first_problem
+from svlta.generation.homes.builtin import builtin_home
 
-MOST_STEPS = 200
-MOST_FRAMES = 3600 * FPS
-MOST_CHARACTERS = 50_000
+MAX_STEPS = 200
+MAX_FRAMES = 3600 * FPS
+MAX_CHARACTERS = 50_000
+
+Simulator = Literal["builtin", "virtualhome"]
 
 
 @dataclass(frozen=True, slots=True)
 class Step:
     action: str
     room: str
-    frames: Annotated[int, Field(ge=1, le=MOST_FRAMES)]
+    frames: Annotated[int, Field(ge=1, le=MAX_FRAMES)]
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,7 +64,7 @@ class Recipe:
     agent: str
     seed: Annotated[int, Field(ge=0, lt=2**32)]
     start: State
-    steps: Annotated[tuple[Step, ...], Field(min_length=1, max_length=MOST_STEPS)]
+    steps: Annotated[tuple[Step, ...], Field(min_length=1, max_length=MAX_STEPS)]
     things: tuple[Thing, ...] = ()
     """In VirtualHome, every room and object that the recipe names. A built-in home has one of each."""
 
@@ -88,13 +99,18 @@ def recipe_of(row: Mapping[str, Any]) -> Recipe:
     text = row.get("recipe") if hasattr(row, "get") else None
     if not isinstance(text, str):
         raise SVLTAError("Expected one row of an SVLTA corpus, with its `recipe` column as JSON text.")
-    if len(text) > MOST_CHARACTERS:
-        raise SVLTAError(f"Bad recipe: it has {len(text):,} characters, and the limit is {MOST_CHARACTERS:,}.")
+    if len(text) > MAX_CHARACTERS:
+        raise SVLTAError(f"Bad recipe: it has {len(text):,} characters, and the limit is {MAX_CHARACTERS:,}.")
     return _read(text)
 
 
 def steps(row: Mapping[str, Any]) -> list[TimedStep]:
-    """Every step of the row's video, annotated or not."""
+    """Every step of the row's video, annotated or not.
+
+    Example:
+        for step in svlta.steps(row):
+            print(step.action, step.room, step.start, step.end)
+    """
     recipe = recipe_of(row)
     return [
         TimedStep(step.action, step.room, first / FPS, (first + step.frames) / FPS)
@@ -151,8 +167,8 @@ def _start_fault(home: Home, start: State) -> str | None:
 def _fault(recipe: Recipe) -> str | None:
     if recipe.agent not in AGENTS:
         return f"unknown agent {recipe.agent!r}; the agents are {', '.join(AGENTS)}"
-    if recipe.frames > MOST_FRAMES:
-        return f"it has {recipe.frames:,} frames, and the limit is {MOST_FRAMES:,}"
+    if recipe.frames > MAX_FRAMES:
+        return f"it has {recipe.frames:,} frames, and the limit is {MAX_FRAMES:,}"
     if unknown := [step.action for step in recipe.steps if step.action not in ACTIONS]:
         return f"unknown action {unknown[0]!r}"
     states = recipe.states()

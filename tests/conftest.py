@@ -9,13 +9,13 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
-from endpoint import Endpoint
-from hub import Hub
+from fakes.endpoint import Endpoint
+from fakes.hub import Hub
 from hypothesis import settings
 
-from generation.corpus import Corpus
-from generation.export import render
-from generation.shards import Cores
+from svlta.generation.common.parallel import Cores
+from svlta.generation.corpus.reader import Corpus
+from svlta.generation.video.render import render_videos
 
 ROOT = Path(__file__).resolve().parent.parent
 SHARED = ROOT.parent / "shared" / "data"
@@ -114,7 +114,9 @@ def two_processes():
 def filmed(work, rows):
     """Also three MP4 files with their annotations, laid out as Charades-STA is when downloaded."""
     chosen = sorted({row["video_id"]: row for row in rows}.values(), key=lambda row: row["duration"])[:3]
-    render({row["video_id"]: row["recipe"] for row in chosen}, work / "videos/Charades_v1_480", (64, 48), Cores(1))
+    render_videos(
+        {row["video_id"]: row["recipe"] for row in chosen}, work / "videos/Charades_v1_480", (64, 48), Cores(1)
+    )
     (work / "test.txt").write_text(
         "".join(f"{row['video_id']} {row['start']} {row['end']}##person {row['action']}.\n" for row in chosen)
     )

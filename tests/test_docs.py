@@ -7,12 +7,12 @@ import shutil
 import sys
 from contextlib import ExitStack
 
-import nodes
 import pytest
 import typer
 from conftest import ROOT, SHARED, run, serving
-from hub import Repo
-from unity import Unity
+from fakes import nodes
+from fakes.hub import Repo
+from fakes.unity import Unity
 
 import svlta
 

@@ -9,13 +9,13 @@ import time
 from contextlib import contextmanager, suppress
 from random import Random
 
-import nodes
 import pytest
 from conftest import BIN, SHARED, run, serving
-from unity import Unity
+from fakes import nodes
+from fakes.unity import Unity
 
-from evaluation.grounding.store import Store
-from generation.corpus import Corpus
+from svlta.evaluation.grounding.store import Store
+from svlta.generation.corpus.reader import Corpus
 
 pytestmark = pytest.mark.slow
 GRAPHS = SHARED / "virtualhome/graphs"

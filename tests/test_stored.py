@@ -12,9 +12,9 @@ from datasets import load_dataset
 from stored.make import EVAL, spans_from
 
 import svlta
-from evaluation.grounding import checkpoints
-from evaluation.grounding.store import Store
-from generation.corpus import Corpus, fingerprint
+from svlta.evaluation.grounding import checkpoints
+from svlta.evaluation.grounding.store import Store
+from svlta.generation.corpus.reader import Corpus, fingerprint
 
 SAMPLES = sorted(Path(__file__).parent.glob("stored/format-*"))
 

@@ -13,10 +13,10 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from evaluation.annotations.fields import field_of, with_decimal_points
-from generation.errors import SVLTAError
+from svlta.evaluation.annotations.fields import field_of, with_decimal_points
+from svlta.generation.common.errors import SVLTAError
 
-MOST_BYTES = 2**30
+MAX_BYTES = 2**30
 _TITLE_LINES = 30
 _CHARADES = re.compile(r"\s*(\S+)\s+(\S+)\s+(\S+?)\s*##(.*)")
 
@@ -35,8 +35,8 @@ def opened(path: Path, needed: set[str]) -> Container:
     """Recognise a file from its content. `needed` are the fields by which a table's header is known."""
     if not path.is_file():
         raise SVLTAError(f"There is no file {path}.")
-    if path.stat().st_size > MOST_BYTES:
-        raise SVLTAError(f"{path} is larger than the limit of {MOST_BYTES // 2**30} GB.")
+    if path.stat().st_size > MAX_BYTES:
+        raise SVLTAError(f"{path} is larger than the limit of {MAX_BYTES // 2**30} GB.")
     content = path.read_bytes()
     try:
         if content.startswith(b"PAR1"):
@@ -63,8 +63,8 @@ def _parquet(content: bytes) -> Container:
     file, batches, size = pq.ParquetFile(pa.BufferReader(content)), [], 0
     for batch in file.iter_batches(500, columns=[name for name in file.schema_arrow.names if field_of(name)]):
         batches.append(batch)
-        if (size := size + batch.nbytes) > MOST_BYTES:
-            raise ValueError(f"unpacked, it is larger than the limit of {MOST_BYTES // 2**30} GB.")
+        if (size := size + batch.nbytes) > MAX_BYTES:
+            raise ValueError(f"unpacked, it is larger than the limit of {MAX_BYTES // 2**30} GB.")
 
     def subset(kept: list[bool]) -> bytes:
         buffer = io.BytesIO()

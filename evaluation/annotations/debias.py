@@ -5,16 +5,16 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from evaluation.annotations.reading import Annotations
-from evaluation.audit.bias import blind_scores
-from generation.balance.filters import icgf
-from generation.balance.subsets import filtered
-from generation.balance.tjsd import UNIFORM, tjsd
-from generation.outputs import Output
-from generation.rows import classes
+from svlta.evaluation.annotations.reading import Annotations
+from svlta.evaluation.scoring.blind import blind_scores
+from svlta.generation.balance.filters import icgf
+from svlta.generation.balance.subsets import filtered
+from svlta.generation.balance.tjsd import UNIFORM, tjsd
+from svlta.generation.common.outputs import Output
+from svlta.generation.rows.table import classes
 
 # A class with fewer rows than a few for each cell has no distribution to speak of.
-LEAST_CLASS = 100
+MIN_CLASS = 100
 
 
 def debias(file: Annotations, rate: float, seed: int, output: Output, name: str) -> dict[str, Any]:
@@ -33,5 +33,5 @@ def debias(file: Annotations, rate: float, seed: int, output: Output, name: str)
 def _classes(rows: pa.Table) -> np.ndarray:
     """ICGF works per action. In free text most actions are rare, so those go with their verb, or else all together."""
     (actions, action), (_, verb) = classes(rows, "action"), classes(rows, "verb")
-    group = np.where(np.bincount(action)[action] >= LEAST_CLASS, 1 + action, 1 + len(actions) + verb)
-    return np.where(np.bincount(group)[group] >= LEAST_CLASS, group, 0)
+    group = np.where(np.bincount(action)[action] >= MIN_CLASS, 1 + action, 1 + len(actions) + verb)
+    return np.where(np.bincount(group)[group] >= MIN_CLASS, group, 0)

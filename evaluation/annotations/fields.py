@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from typing import Any
 
-MOST_WINDOWS = 1000
+MAX_WINDOWS = 1000
 _CHUNK = 5.0  # seconds, in DiDeMo
 # For each field its names, the preferred first.
 _NAMES = {
@@ -82,8 +82,8 @@ def timing(fields: dict[str, Any]) -> tuple[list[tuple[float, float]], float | N
         raise ValueError("it has no start and end")
     if not isinstance(pairs, list) or not all(isinstance(pair, list | tuple) and len(pair) == 2 for pair in pairs):
         raise ValueError(f"expected pairs of start and end, not {pairs!r:.60}")
-    if len(pairs) > MOST_WINDOWS:
-        raise ValueError(f"it has {len(pairs):,} windows, and the limit is {MOST_WINDOWS:,}")
+    if len(pairs) > MAX_WINDOWS:
+        raise ValueError(f"it has {len(pairs):,} windows, and the limit is {MAX_WINDOWS:,}")
     windows = [(number(start, "start"), number(end, "end")) for start, end in pairs]
     if pairs is fields.get("chunks"):
         return [(_CHUNK * first, _CHUNK * (last + 1)) for first, last in windows], _CHUNK * number(

@@ -13,11 +13,11 @@ from typing import Any
 
 import pyarrow as pa
 
-from evaluation.annotations.containers import Container, opened
-from evaluation.annotations.fields import named, number, timing
-from evaluation.annotations.tagging import known_action, verb_and_object
-from generation.errors import SVLTAError
-from generation.files import well_formed
+from svlta.evaluation.annotations.containers import Container, opened
+from svlta.evaluation.annotations.fields import named, number, timing
+from svlta.evaluation.annotations.tagging import classes_of
+from svlta.generation.common.errors import SVLTAError
+from svlta.generation.common.files import well_formed
 
 _SCHEMA = pa.schema(
     [(name, pa.string()) for name in ("id", "video_id", "query", "action", "verb", "object")]
@@ -64,7 +64,7 @@ class _Reader:
     def __init__(self, durations: dict[str, float]) -> None:
         self.durations, self.faults, self.tagged = durations, Counter[str](), False
         self._seen: dict[str, int] = defaultdict(int)
-        self._words = cache(self._words_of)
+        self._words = cache(classes_of)
 
     def row(self, fields: dict[str, Any]) -> tuple:
         video = _text(fields, "video")
@@ -93,15 +93,9 @@ class _Reader:
         start, end = clipped[0] if len(clipped) == 1 else _most_agreed(clipped)
         name = _text(fields, "id") or f"{video}-{self._seen[video]}"
         self._seen[video] += 1
-        words = self._words(text, str(fields.get("action", "")))
+        *words, is_tagged = self._words(text, str(fields.get("action", "")))
+        self.tagged |= is_tagged
         return name, video, text, *words, duration, start, end, clipped if len(clipped) > 1 else None
-
-    def _words_of(self, text: str, label: str) -> tuple[str, str, str]:
-        if action := known_action(text, label):
-            return action.name, action.verb, action.object
-        self.tagged = True
-        verb, noun = verb_and_object(text)
-        return f"{verb} {noun}".strip(), verb, noun
 
 
 def _text(fields: dict[str, Any], name: str) -> str:

@@ -2,14 +2,30 @@
 
 import re
 from functools import cache, lru_cache
+from typing import NamedTuple
 
-from generation.sentences import query, sentence
-from generation.vocabulary import ACTIONS, AGENTS, ROOMS, Action
+from svlta.generation.activity.sentences import query, sentence
+from svlta.generation.activity.vocabulary import ACTIONS, AGENTS, ROOMS, Action
 
 _AUXILIARIES = {"be", "have", "do", "begin", "start", "continue", "see", "show", "try", "proceed", "appear", "keep"}
 # After these a word is a verb, although the tagger, which knows no context, takes "opens" and "drinks" for nouns.
 _SUBJECTS = {"person", "man", "woman", "he", "she", "they", "someone", "girl", "boy", "lady", "people", "guy", "then"}
 _WHO_AND_WHERE = re.compile(r"^the (?:Fem|M)ale\d+ | in the room\d+$")
+
+
+class Classes(NamedTuple):
+    action: str
+    verb: str
+    object: str
+    is_tagged: bool
+    """They come from the tagger, and not from the benchmark's own vocabulary."""
+
+
+def classes_of(text: str, label: str) -> Classes:
+    if action := known_action(text, label):
+        return Classes(action.name, action.verb, action.object, is_tagged=False)
+    verb, noun = verb_and_object(text) if text else ("", "")
+    return Classes(f"{verb} {noun}".strip(), verb, noun, is_tagged=True)
 
 
 @cache

@@ -5,7 +5,7 @@ from pathlib import Path, PurePosixPath
 
 import pyarrow as pa
 
-from generation.errors import SVLTAError
+from svlta.generation.common.errors import SVLTAError
 
 _SUFFIXES = (".mp4", ".mkv", ".webm", ".avi", ".mov", ".m4v", ".mpg", ".mpeg", ".flv", ".wmv", ".3gp", ".ts", ".ogv")
 

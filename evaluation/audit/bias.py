@@ -6,18 +6,13 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from evaluation.blind import blind_ious
-from evaluation.metrics import between_frames
-from generation.balance.tjsd import tjsd, tjsd_by_chance
-from generation.frames import even_times
-from generation.rows import spans
+from svlta.evaluation.scoring.metrics import between_frames
+from svlta.generation.balance.tjsd import tjsd, tjsd_by_chance
+from svlta.generation.rows.table import spans
+from svlta.generation.video.frames import even_times
 
 FRAME_COUNTS = (8, 16, 32)
 _ENOUGH = 100_000  # rows from which to estimate a share
-
-
-def blind_scores(rows: pa.Table, fit: pa.Table | None) -> dict[str, float]:
-    return {name: float(100 * ious.mean()) for name, ious in blind_ious(rows, fit).items()}
 
 
 def size_of(rows: pa.Table) -> dict[str, Any]:

@@ -5,12 +5,13 @@ from typing import Any
 
 import pyarrow as pa
 
-from evaluation.audit.bias import bias_of, blind_scores, shared, size_of
-from evaluation.audit.shortcuts import shortcuts
-from generation.balance.tjsd import tjsd
-from generation.chains import SPLITS
-from generation.corpus import Corpus
-from generation.vocabulary import ACTIONS
+from svlta.evaluation.audit.bias import bias_of, shared, size_of
+from svlta.evaluation.audit.shortcuts import shortcuts
+from svlta.evaluation.scoring.blind import blind_scores
+from svlta.generation.activity.chains import SPLITS
+from svlta.generation.activity.vocabulary import ACTIONS
+from svlta.generation.balance.tjsd import tjsd
+from svlta.generation.corpus.reader import Corpus
 
 
 def audit_corpus(corpus: Corpus, sample: int) -> tuple[dict[str, Any], pa.Table]:

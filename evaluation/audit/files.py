@@ -7,8 +7,9 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from evaluation.annotations.reading import Annotations, describe_faults
-from evaluation.audit.bias import bias_of, blind_scores, shared
+from svlta.evaluation.annotations.reading import Annotations, describe_faults
+from svlta.evaluation.audit.bias import bias_of, shared
+from svlta.evaluation.scoring.blind import blind_scores
 
 _TAGGED = (
     "Verbs and objects come from a tagger. The paper's own tagging is unknown, "

@@ -5,12 +5,12 @@ from typing import Any
 
 import pyarrow as pa
 
-from evaluation.audit.shortcuts import TOLERANCE
-from evaluation.blind import BASELINES
-from evaluation.pages import Page
-from evaluation.terminal import Grid, print_grid
-from generation.balance.tjsd import LEVELS, counts_at
-from generation.console import out
+from svlta.evaluation.audit.shortcuts import TOLERANCE
+from svlta.evaluation.reports.pages import Page
+from svlta.evaluation.scoring.blind import BASELINES
+from svlta.generation.balance.tjsd import LEVELS, counts_at
+from svlta.generation.common.console import out
+from svlta.generation.common.findings import Grid, print_grid
 
 _ORACLES = {
     "random_step": "a true step, at random",
@@ -87,7 +87,7 @@ def print_audit(findings: dict[str, Any]) -> None:
 
 
 def write_audit(findings: dict[str, Any], rows: pa.Table, title: str, page: Page) -> Path:
-    from evaluation import plots
+    from svlta.evaluation.reports import plots
 
     maps = {
         level: plots.heat_maps(counts) for level in LEVELS if level != "process" and (counts := counts_at(rows, level))
@@ -99,4 +99,4 @@ def write_audit(findings: dict[str, Any], rows: pa.Table, title: str, page: Page
         "overview": plots.overview(rows),
         "maps": maps,
     }
-    return page.write(Path(__file__).parent.parent, "audit.html", **values)
+    return page.write(__file__, "audit.html", **values)

@@ -9,11 +9,11 @@ import pyarrow as pa
 from scipy.ndimage import uniform_filter1d
 from scipy.signal import find_peaks
 
-from evaluation.metrics import iou
-from generation.frames import draw
-from generation.homes import FPS
-from generation.recipe import Recipe, recipe_of
-from generation.shards import Cores, run_shards
+from svlta.evaluation.scoring.metrics import iou
+from svlta.generation.activity.home import FPS
+from svlta.generation.common.parallel import Cores, run_shards
+from svlta.generation.recipe import Recipe, recipe_of
+from svlta.generation.video.frames import draw
 
 TOLERANCE = 1.0  # seconds within which a change point has found a boundary
 _STEP_ROWS = 20_000
@@ -49,7 +49,7 @@ def true_steps(videos: list[list[dict[str, Any]]]) -> dict[str, Any]:
 
 def room_oracle(videos: list[list[dict[str, Any]]]) -> float:
     """It knows the person's room in each frame, and answers their longest stay in the room that the query names."""
-    from generation.simulator.film import Film
+    from svlta.generation.simulator.acting.playback import Film
 
     ious = []
     for video in videos:

@@ -9,15 +9,15 @@ from pydantic import BaseModel, field_validator
 from safetensors import safe_open
 from safetensors.torch import load_file, save
 
-from evaluation.grounding.models import MODELS
-from evaluation.grounding.models.blocks import Grounder, Shapes
-from evaluation.grounding.store import Encoding
-from evaluation.pretrained import library_errors
-from evaluation.records import differences, listed
-from generation.errors import SVLTAError, check_choice
-from generation.files import read_record
-from generation.hub import publish
-from generation.outputs import Output
+from svlta.evaluation.grounding.models import MODELS
+from svlta.evaluation.grounding.models.blocks import Grounder, Shapes
+from svlta.evaluation.grounding.store import Encoding
+from svlta.evaluation.pretrained import library_errors
+from svlta.evaluation.runs.differences import differences, listed
+from svlta.generation.common.errors import SVLTAError, check_choice
+from svlta.generation.common.files import read_record
+from svlta.generation.common.hub import publish
+from svlta.generation.common.outputs import Output
 
 FORMAT = 1
 RECORD, WEIGHTS, LOG, CARD = "config.json", "model.safetensors", "log.jsonl", "README.md"

@@ -6,10 +6,10 @@ import numpy as np
 import torch
 import transformers
 
-from evaluation.pretrained import check_unchanged, hardware, library_errors
+from svlta.evaluation.pretrained import check_unchanged, hardware, library_errors
 
 _FRAMES_AT_ONCE, _SENTENCES_AT_ONCE = 32, 128
-_MOST_TOKENS = 128
+_MAX_TOKENS = 128
 
 transformers.logging.set_verbosity_error()
 transformers.logging.disable_progress_bar()
@@ -59,7 +59,7 @@ def encode_sentences(name: str, revision: str, sentences: list[str]) -> list[tor
         encoded = []
         for first in range(0, len(sentences), _SENTENCES_AT_ONCE):
             batch = sentences[first : first + _SENTENCES_AT_ONCE]
-            inputs = tokenizer(batch, padding=True, truncation=True, max_length=_MOST_TOKENS, return_tensors="pt").to(
+            inputs = tokenizer(batch, padding=True, truncation=True, max_length=_MAX_TOKENS, return_tensors="pt").to(
                 device
             )
             states = model(**inputs).last_hidden_state

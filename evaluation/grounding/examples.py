@@ -5,11 +5,11 @@ import pyarrow as pa
 import torch
 from torch.nn.utils.rnn import pad_sequence
 
-from evaluation.grounding.encoders import encode_sentences
-from evaluation.grounding.models.blocks import Batch, Grounder
-from evaluation.grounding.store import Store
-from generation.recipe import recipe_of
-from generation.rows import classes, spans
+from svlta.evaluation.grounding.encoders import encode_sentences
+from svlta.evaluation.grounding.models.blocks import Batch, Grounder
+from svlta.evaluation.grounding.store import Store
+from svlta.generation.recipe import recipe_of
+from svlta.generation.rows.table import classes, spans
 
 _PREDICTED_AT_ONCE = 128
 

@@ -10,21 +10,21 @@ import numpy as np
 import pyarrow as pa
 import torch
 
-from evaluation.grounding.store import Encoding, Entry, Store, StoreRecord, one_row_a_video
-from evaluation.pretrained import hardware, library_errors, pinned
-from generation.cluster import Cluster
-from generation.console import err
-from generation.errors import SVLTAError, UnreadableVideo
-from generation.frames import SIZE, frames
-from generation.outputs import Output
-from generation.shards import Cores, cores, run_shards
-from generation.simulator import LOOK
-from generation.video import content_of
+from svlta.evaluation.grounding.store import Encoding, Entry, Store, StoreRecord, one_row_a_video
+from svlta.evaluation.pretrained import hardware, library_errors, pinned
+from svlta.generation.common.console import err
+from svlta.generation.common.errors import SVLTAError, UnreadableVideo
+from svlta.generation.common.outputs import Output
+from svlta.generation.common.parallel import Cores, cores, run_shards
+from svlta.generation.common.ray_cluster import Cluster
+from svlta.generation.common.release import LOOK
+from svlta.generation.video.files import content_of
+from svlta.generation.video.frames import SIZE, frames
 
 ENCODER, ENCODER_SIZE = "microsoft/resnet-18", (112, 84)
 TEXT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 CLIPS = 64
-_MOST_GPU_WORKERS = 6  # each holds a copy of the encoder
+_MAX_GPU_WORKERS = 6  # each holds a copy of the encoder
 
 
 def choose_encoding(
@@ -58,7 +58,7 @@ def extract(
 ) -> Store:
     """Add the rows' videos that the store lacks. Any that cannot be read are named, after the rest are saved."""
     faults = []
-    workers = workers or (cores() if hardware()[0] == "cpu" else min(cores(), _MOST_GPU_WORKERS))
+    workers = workers or (cores() if hardware()[0] == "cpu" else min(cores(), _MAX_GPU_WORKERS))
     work = partial(_encode_video, encoding, 1 if cluster else max(cores() // workers, 1))
     spread = partial(_with_their_files, cluster) if cluster else Cores(workers)
     with output.locked():
@@ -94,7 +94,7 @@ def _with_their_files(cluster: Cluster, work: Callable[[Any], Any], rows: Iterab
         return row
 
     sent = map(with_its_file, rows)
-    return replace(cluster, gpus=1 / _MOST_GPU_WORKERS)(work, sent)
+    return replace(cluster, gpus=1 / _MAX_GPU_WORKERS)(work, sent)
 
 
 def _encode_video(encoding: Encoding, threads: int, row: dict[str, Any]) -> tuple[Entry, np.ndarray] | str:
@@ -113,7 +113,7 @@ def _encode_video(encoding: Encoding, threads: int, row: dict[str, Any]) -> tupl
 
 @lru_cache(maxsize=1)
 def _encoder(encoding: Encoding) -> Callable[[np.ndarray], np.ndarray]:
-    from evaluation.grounding.encoders import ImageEncoder, encode_sentences
+    from svlta.evaluation.grounding.encoders import ImageEncoder, encode_sentences
 
     # Tried now, so that a wrong name fails before any long work.
     encode_sentences(encoding.text_encoder, encoding.text_revision, ["A test."])

@@ -8,12 +8,12 @@ import numpy as np
 import pyarrow as pa
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from evaluation.records import Differences, differences, listed
-from generation.errors import SVLTAError
-from generation.files import digest, read_record, whole_lines
-from generation.outputs import Output, append
-from generation.sources import video_digest
-from generation.video import bytes_in
+from svlta.evaluation.runs.differences import Differences, differences, listed
+from svlta.generation.common.errors import SVLTAError
+from svlta.generation.common.files import digest, read_record, whole_lines
+from svlta.generation.common.outputs import Output, append
+from svlta.generation.video.files import bytes_in
+from svlta.generation.video.identity import video_digest
 
 FORMAT = 1
 _RECORD, _INDEX, _ARRAY = "store.json", "videos.jsonl", "features.f16"

@@ -6,16 +6,17 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from evaluation.grounding import checkpoints
-from evaluation.grounding.examples import Examples
-from evaluation.grounding.store import Store
-from evaluation.metrics import iou
-from evaluation.predictions import Prediction
-from evaluation.pretrained import files_digest, hardware
-from evaluation.questions import Model, Question
-from evaluation.records import listed
-from generation.errors import SVLTAError
-from generation.files import digest
+from svlta.evaluation.asking.model import Model
+from svlta.evaluation.asking.questions import Question
+from svlta.evaluation.grounding import checkpoints
+from svlta.evaluation.grounding.examples import Examples
+from svlta.evaluation.grounding.store import Store
+from svlta.evaluation.pretrained import files_digest, hardware
+from svlta.evaluation.runs.differences import listed
+from svlta.evaluation.scoring.metrics import iou
+from svlta.evaluation.scoring.predictions import Prediction
+from svlta.generation.common.errors import SVLTAError
+from svlta.generation.common.files import digest
 
 
 class TrainedModel(Model):

@@ -14,29 +14,29 @@ import pyarrow as pa
 import torch
 from accelerate import Accelerator
 
-from evaluation.grounding import checkpoints
-from evaluation.grounding.checkpoints import ModelRecord, Training
-from evaluation.grounding.examples import Examples
-from evaluation.grounding.models import MODELS
-from evaluation.grounding.models.blocks import Grounder
-from evaluation.grounding.store import Store
-from evaluation.metrics import iou
-from evaluation.pages import templates
-from evaluation.pretrained import hardware
-from evaluation.team import Team
-from generation.console import err, progress
-from generation.corpus import Corpus, fingerprint
-from generation.errors import SVLTAError, check_choice
-from generation.files import data_file
-from generation.outputs import Output
+from svlta.evaluation.grounding import checkpoints
+from svlta.evaluation.grounding.checkpoints import ModelRecord, Training
+from svlta.evaluation.grounding.examples import Examples
+from svlta.evaluation.grounding.models import MODELS
+from svlta.evaluation.grounding.models.blocks import Grounder
+from svlta.evaluation.grounding.store import Store
+from svlta.evaluation.pretrained import hardware
+from svlta.evaluation.reports.pages import filled
+from svlta.evaluation.running.processes import Processes
+from svlta.evaluation.scoring.metrics import iou
+from svlta.generation.common.console import err, progress
+from svlta.generation.common.errors import SVLTAError, check_choice
+from svlta.generation.common.files import data_file
+from svlta.generation.common.outputs import Output
+from svlta.generation.corpus.reader import Corpus, fingerprint
 
 SIZES = data_file(__file__, "models")
-_SMALL_SCHEDULE_ROWS, _MOST_TIMES_LONGER = 9000, 8
+_SMALL_SCHEDULE_ROWS, _MAX_TIMES_LONGER = 9000, 8
 _SAMPLED_VIDEOS = 500  # for the features' mean and spread
 
 
 @dataclass(frozen=True)
-class Lesson:
+class TrainingData:
     """What a model learns from. The test rows are not here, so nothing can be selected on them."""
 
     train: pa.Table
@@ -44,7 +44,7 @@ class Lesson:
     about: dict[str, Any]
 
     @classmethod
-    def of(cls, corpus: Corpus, config: str) -> "Lesson":
+    def of(cls, corpus: Corpus, config: str) -> "TrainingData":
         return cls(
             corpus.rows(config, "train"),
             corpus.rows(config, "validation"),
@@ -57,7 +57,7 @@ def train(
     size: str | None,
     seed: int,
     epochs: int | None,
-    lesson: Lesson,
+    training_data: TrainingData,
     store: Store,
     out: Path,
     overwrite: bool = False,
@@ -67,12 +67,12 @@ def train(
     on_cpu = hardware()[0] == "cpu"
     size = size or ("small" if on_cpu else "published")
     check_choice("size", size, SIZES[name])
-    team = Team()
+    processes = Processes()
     output = Output(out, "train", overwrite)
-    team.leader(checkpoints.check_room, output)
+    processes.leader(checkpoints.check_room, output)
     # Without bfloat16 there is no mixed precision: float16 would need a loss scale to be resumed too.
     accelerator = Accelerator(cpu=on_cpu, mixed_precision="bf16" if hardware()[1] == torch.bfloat16 else "no")
-    examples, validation = Examples(lesson.train, store), Examples(lesson.validation, store)
+    examples, validation = Examples(training_data.train, store), Examples(training_data.validation, store)
     examples.note_actions()
     record = ModelRecord(
         model=name,
@@ -80,13 +80,14 @@ def train(
         network=SIZES[name][size]["network"],
         training=SIZES[name][size]["training"] | {"epochs": epochs or _usual_epochs(name, size, len(examples))},
         seed=seed,
-        processes=team.size,
+        processes=processes.size,
         encoding=store.record.encoding,
         text_width=examples.text_width,
-        trained_on=lesson.about | {"rows": fingerprint(lesson.train, lesson.validation), "look": store.record.look},
+        trained_on=training_data.about
+        | {"rows": fingerprint(training_data.train, training_data.validation), "look": store.record.look},
     )
     with ExitStack() as stack:
-        team.leader(_claim, stack, output, record)
+        processes.leader(_claim, stack, output, record)
         model, optimiser = fresh_model(record, examples, accelerator.device)
         log = checkpoints.load_progress(out, model, optimiser)
         wrapped, optimiser = accelerator.prepare(model, optimiser)
@@ -94,26 +95,22 @@ def train(
             line = run_epoch(wrapped, optimiser, accelerator, examples, record, epoch)
             line["validation_mIoU"] = float(100 * iou(*validation.predict(model).T, *validation.fractions.T).mean())
             log.append(line)
-            team.leader(_save, output, model, optimiser, log)
-            if team.leads:
+            processes.leader(_save, output, model, optimiser, log)
+            if processes.leads:
                 err.print(
                     f"{name}, epoch {epoch + 1} of {record.training.epochs}: loss {sum(line['losses'].values()):.3f}, "
                     f"validation mIoU {line['validation_mIoU']:.1f}, {line['seconds']:.0f} s"
                 )
-        if team.leads:
+        if processes.leads:
             _write_log(output, log)
-            card = (
-                templates(Path(__file__).parent.parent)
-                .get_template("model_card.md")
-                .render(record=record, best=_best(log))
-            )
+            card = filled(__file__, "model_card.md", record=record, best=_best(log))
             output.write({checkpoints.CARD: card})
-    return _best(log) if team.leads else None
+    return _best(log) if processes.leads else None
 
 
 def _usual_epochs(name: str, size: str, rows: int) -> int:
     """A small model needs about as many steps on a small corpus as on the one that its schedule was chosen for."""
-    times = min(max(_SMALL_SCHEDULE_ROWS / rows, 1), _MOST_TIMES_LONGER) if size == "small" else 1
+    times = min(max(_SMALL_SCHEDULE_ROWS / rows, 1), _MAX_TIMES_LONGER) if size == "small" else 1
     return round(times * SIZES[name][size]["training"]["epochs"])
 
 

@@ -1,1 +1,1 @@
-"""Asking video LLMs: prompts, model back ends, and reading their answers."""
+"""The back ends for video LLMs: `transformers`, an endpoint, or the user's function."""

@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from transformers.video_utils import VideoMetadata
 
-from evaluation.questions import Question
+from svlta.evaluation.asking.questions import Question
 
 Way = Literal["video", "video with times in the text", "images", "text"]
 

@@ -1,73 +1,103 @@
-"""FILE.py:FUNCTION, for a model that has its own code."""
+"""The user's own function, from Python or as FILE.py:FUNCTION."""
 
 import importlib.util
 import inspect
 import sys
 import traceback
-from collections.abc import Iterator, Mapping, Set
-from contextlib import contextmanager, redirect_stdout
+from collections.abc import Callable, Iterator, Mapping, Set
+from contextlib import contextmanager, redirect_stdout, suppress
 from copy import copy
 from pathlib import Path
 from typing import Any
 
-from evaluation.predictions import Prediction
-from evaluation.questions import Model, Question
-from generation.errors import SVLTAError
-from generation.files import digest
+from svlta.evaluation.asking.model import Model
+from svlta.evaluation.asking.questions import Question
+from svlta.evaluation.scoring.predictions import Prediction
+from svlta.generation.common.errors import SVLTAError
+from svlta.generation.common.files import digest
 
 _ARGUMENTS = ("frames", "times", "duration", "query", "prompt")
+_ONLY_IF_NAMED = ("id",)
 
 
 class FunctionModel(Model):
     resumes = "if it answers the same"
 
-    def __init__(self, spelling: str) -> None:
-        file, _, name = spelling.rpartition(":")
-        self._path = Path(file).expanduser().resolve()
-        spec = importlib.util.spec_from_file_location("svlta_user_model", self._path)
-        if not (self._path.is_file() and spec and spec.loader):
-            raise SVLTAError(f"Expected FILE.py:FUNCTION with a file that exists, not {spelling}.")
-        self.identity = {
-            "route": "function",
-            "name": f"{self._path.name}:{name}",
-            "revision": digest(self._path.read_bytes()),
-        }
-        # As when the file is run, it can import its neighbours.
-        sys.path.insert(0, str(self._path.parent))
-        module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-        with self._users_code("when loaded"):
-            spec.loader.exec_module(module)
-        if not callable(function := getattr(module, name, None)):
-            raise SVLTAError(f"{file} has no function {name!r}.")
+    def __init__(self, function: Callable[..., Any], name: str, revision: str | None, file: str | None) -> None:
+        self.identity = {"route": "function", "name": name, "revision": revision}
         self._function = function
-        parameters = inspect.signature(function).parameters
-        takes_any = any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values())
-        self._wanted = [argument for argument in _ARGUMENTS if takes_any or argument in parameters]
+        self._file = file
+        self._wanted = _arguments_of(function, name)
+
+    @classmethod
+    def of(cls, function: Callable[..., Any]) -> "FunctionModel":
+        # A callable object or a partial has no name or source of its own.
+        named = function if hasattr(function, "__name__") else getattr(function, "func", type(function))
+        revision = file = None
+        with suppress(OSError, TypeError):
+            revision = digest(inspect.getsource(named))
+            file = inspect.getfile(named)
+        return cls(function, named.__name__, revision, file)
+
+    @classmethod
+    def from_file(cls, spelling: str) -> "FunctionModel":
+        file, _, function_name = spelling.rpartition(":")
+        path = Path(file).expanduser().resolve()
+        spec = importlib.util.spec_from_file_location("svlta_user_model", path)
+        if not (path.is_file() and spec and spec.loader):
+            raise SVLTAError(f"Expected FILE.py:FUNCTION with a file that exists, not {spelling}.")
+        name = f"{path.name}:{function_name}"
+        source = path.read_bytes()
+        # As when the file is run, it can import its neighbours.
+        if str(path.parent) not in sys.path[:1]:
+            sys.path.insert(0, str(path.parent))
+        module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+        with _users_code(f"{name} failed when loaded", str(path)):
+            spec.loader.exec_module(module)
+        if not callable(function := getattr(module, function_name, None)):
+            raise SVLTAError(f"{file} has no function {function_name!r}.")
+        return cls(function, name, digest(source), str(path))
 
     def answer(self, questions: list[Question]) -> list[Prediction]:
         return [self._answer(question) for question in questions]
 
     def _answer(self, question: Question) -> Prediction:
+        name = self.identity["name"]
         # Copies, because the video's next question shares the frames and the times.
-        arguments = {name: copy(getattr(question, name)) for name in self._wanted}
-        with self._users_code(f"on {question.id}"):
+        arguments = {argument: copy(getattr(question, argument)) for argument in self._wanted}
+        with _users_code(f"{name} failed on {question.id}", self._file):
             given = self._function(**arguments)
         if given is None or isinstance(given, str):
             return question.said(given or "")
         if pair := _as_seconds(given):
             return question.spanned(*pair)
-        raise SVLTAError(f"{self.identity['name']} must return text or a pair of seconds, not {given!r:.100}.")
+        raise SVLTAError(f"{name} must return text or a pair of seconds, not {given!r:.100}.")
 
-    @contextmanager
-    def _users_code(self, when: str) -> Iterator[None]:
-        """What it prints goes with the progress, and what it raises becomes one line that says where."""
-        try:
-            with redirect_stdout(sys.stderr):
-                yield
-        except (Exception, SystemExit) as error:
-            own = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(self._path)]
-            line = f", at line {own[-1].lineno}" if own else ""
-            raise SVLTAError(f"{self.identity['name']} failed {when}{line}: {type(error).__name__}: {error}") from None
+
+def _arguments_of(function: Callable[..., Any], name: str) -> list[str]:
+    known = (*_ARGUMENTS, *_ONLY_IF_NAMED)
+    wanted: list[str] = []
+    # A torch module takes anything, and passes it on to its `forward`.
+    for parameter in inspect.signature(getattr(function, "forward", function)).parameters.values():
+        if parameter.kind is parameter.VAR_KEYWORD:
+            wanted += _ARGUMENTS
+        elif parameter.name in known:
+            wanted.append(parameter.name)
+        elif parameter.default is parameter.empty and parameter.kind is not parameter.VAR_POSITIONAL:
+            raise SVLTAError(f"{name} asks for `{parameter.name}`. A function may name any of {', '.join(known)}.")
+    return list(dict.fromkeys(wanted))
+
+
+@contextmanager
+def _users_code(failure: str, file: str | None) -> Iterator[None]:
+    """What it prints goes with the progress, and what it raises becomes one line that says where."""
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    except (Exception, SystemExit) as error:
+        own = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename == file]
+        line = f", at line {own[-1].lineno}" if own else ""
+        raise SVLTAError(f"{failure}{line}: {type(error).__name__}: {error}") from error
 
 
 def _as_seconds(given: Any) -> tuple[float, float] | None:

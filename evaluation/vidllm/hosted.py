@@ -10,12 +10,13 @@ from urllib.parse import urlsplit
 
 import openai
 
-from evaluation.predictions import FILTERED, Prediction
-from evaluation.privacy import public_endpoint, secrets_in, texts_in
-from evaluation.questions import Asking, Model, Question, Unanswered
-from evaluation.vidllm.routes import Choice
-from generation.errors import SVLTAError
-from generation.frames import jpeg
+from svlta.evaluation.asking.choice import ModelChoice
+from svlta.evaluation.asking.model import Model, Unanswered
+from svlta.evaluation.asking.questions import Asking, Question
+from svlta.evaluation.scoring.predictions import FILTERED, Prediction
+from svlta.generation.common.errors import SVLTAError
+from svlta.generation.common.privacy import public_endpoint, secrets_in, texts_in
+from svlta.generation.video.frames import jpeg
 
 _OPENAI = "https://api.openai.com/v1"
 _HOPELESS = (openai.AuthenticationError, openai.PermissionDeniedError, openai.NotFoundError)
@@ -26,7 +27,7 @@ _MIN_SECRET = 6  # characters; hiding anything shorter would garble a message
 
 
 class HostedModel(Model):
-    def __init__(self, choice: Choice, asking: Asking) -> None:
+    def __init__(self, choice: ModelChoice, asking: Asking) -> None:
         self.concurrency = choice.concurrency
         self._name = choice.model.removeprefix("openai:")
         self._retries = choice.retries

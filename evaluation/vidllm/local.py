@@ -1,58 +1,72 @@
 """Any image-text or video-text model that `transformers` loads."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import torch
 import transformers
 
-from evaluation.predictions import Prediction
-from evaluation.pretrained import hardware, library_errors, pinned
-from evaluation.questions import Asking, Model, Question
-from evaluation.vidllm.feeding import Way, feed
-from evaluation.vidllm.routes import Choice
-from evaluation.vidllm.selftest import checked_way
-from generation.errors import SVLTAError
+from svlta.evaluation.asking.choice import ModelChoice
+from svlta.evaluation.asking.model import Model
+from svlta.evaluation.asking.questions import Asking, Question
+from svlta.evaluation.pretrained import hardware, library_errors, pinned
+from svlta.evaluation.scoring.predictions import Prediction
+from svlta.evaluation.vidllm.feeding import Way, feed
+from svlta.evaluation.vidllm.selftest import checked_way
+from svlta.generation.common.errors import SVLTAError
 
 # A model's own generation settings often sample or penalise; scores must not depend on them.
 _GREEDY = {"do_sample": False, "num_beams": 1, "repetition_penalty": 1.0}
 
 
 class LocalModel(Model):
-    def __init__(self, choice: Choice, asking: Asking, durations: tuple[float, float] | None) -> None:
-        self._name, self._most_tokens = choice.model, asking.max_new_tokens
-        device, dtype = hardware()
-        # Alone, a process may spread a large model over every GPU.
-        placement = "auto" if device.startswith("cuda") and int(os.environ.get("WORLD_SIZE", "1")) == 1 else device
-        self.batch = choice.batch or (1 if placement == "cpu" else 4)
-        with library_errors(f"Cannot load {self._name}"):
-            revision = pinned(choice.model, choice.revision)
-            source = {"trust_remote_code": choice.trust_remote_code} | (
-                {} if Path(choice.model).is_dir() else {"revision": revision}
-            )
-            config = transformers.AutoConfig.from_pretrained(choice.model, **source)
-            self._processor = transformers.AutoProcessor.from_pretrained(choice.model, **source)
-            self._tokenizer = getattr(self._processor, "tokenizer", self._processor)
-            if durations and self._tokenizer is self._processor:
-                raise SVLTAError(f"{choice.model} does not take pictures.")
-            self._tokenizer.pad_token = self._tokenizer.pad_token or self._tokenizer.eos_token
-            self._way: Way = checked_way(self._processor, asking, durations) if durations else "text"
-            self._model = (
-                _auto_class(config).from_pretrained(choice.model, dtype=dtype, device_map=placement, **source).eval()
-            )
-        self._context = getattr(config.get_text_config(), "max_position_embeddings", None)
+    def __init__(self, choice: ModelChoice, asking: Asking, durations: tuple[float, float] | None) -> None:
+        """`durations` are the shortest and the longest video's; None where there is only text."""
+        self._most_tokens = asking.max_new_tokens
+        revision = None
+        if choice.route == "loaded":
+            self._model, self._processor = choice.model
+            self._name = name = self._model.name_or_path or type(self._model).__name__
+            # Its weights may have been trained since they were loaded.
+            self.resumes = "if it answers the same"
+            self._way = self._checked_way(asking, durations)
+        else:
+            self._name = name = choice.model
+            with library_errors(f"Cannot load {name}"):
+                revision = pinned(name, choice.revision)
+                source = {"trust_remote_code": choice.trust_remote_code}
+                source |= {} if Path(name).is_dir() else {"revision": revision}  # type: ignore[dict-item]
+                config = transformers.AutoConfig.from_pretrained(name, **source)
+                self._processor = transformers.AutoProcessor.from_pretrained(name, **source)
+                self._way = self._checked_way(asking, durations)
+                self._model = _load_weights(name, config, source)
+        self.batch = choice.batch or (1 if self._model.device.type == "cpu" else 4)
+        self._context = getattr(self._model.config.get_text_config(), "max_position_embeddings", None)
         self.identity = {
-            "route": "transformers",
-            "name": Path(choice.model).resolve().name if Path(choice.model).is_dir() else choice.model,
+            "route": choice.route,
+            "name": Path(name).resolve().name if Path(name).is_dir() else name,
             "revision": revision,
-            "dtype": str(dtype),
+            "dtype": str(self._model.dtype),
             "fed_as": self._way,
             "decoding": "greedy",
         }
 
+    @property
+    def _tokenizer(self) -> Any:
+        return getattr(self._processor, "tokenizer", self._processor)
+
+    def _checked_way(self, asking: Asking, durations: tuple[float, float] | None) -> Way:
+        if durations and self._tokenizer is self._processor:
+            raise SVLTAError(f"{self._name} does not take pictures, or was given with a tokenizer for its processor.")
+        with library_errors(f"Cannot feed {self._name}"):
+            self._tokenizer.pad_token = self._tokenizer.pad_token or self._tokenizer.eos_token
+            return checked_way(self._processor, asking, durations) if durations else "text"
+
     def answer(self, questions: list[Question]) -> list[Prediction]:
-        with library_errors(f"Cannot run {self._name}"):
+        with library_errors(f"Cannot run {self._name}"), _in_eval_mode(self._model):
             inputs = feed(self._processor, self._way, questions).to(self._model.device)
             inputs = {
                 name: value.to(self._model.dtype) if name.startswith("pixel_values") else value
@@ -75,6 +89,25 @@ class LocalModel(Model):
             for tokens in written.tolist()
         ]
         return [question.said(text.strip(), cut) for question, text, cut in zip(questions, texts, cut_off, strict=True)]
+
+
+def _load_weights(name: str, config: Any, source: dict[str, Any]) -> Any:
+    device, dtype = hardware()
+    # Alone, a process may spread a large model over every GPU.
+    placement = "auto" if device.startswith("cuda") and int(os.environ.get("WORLD_SIZE", "1")) == 1 else device
+    return _auto_class(config).from_pretrained(name, dtype=dtype, device_map=placement, **source)
+
+
+@contextmanager
+def _in_eval_mode(model: Any) -> Iterator[None]:
+    """A model that is in the middle of its training gets each module's mode back."""
+    training = [module for module in model.modules() if module.training]
+    model.eval()
+    try:
+        yield
+    finally:
+        for module in training:
+            module.training = True
 
 
 def _is_markup(token: str) -> bool:

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from evaluation.questions import Asking, Question
-from evaluation.vidllm.feeding import Way, feed
-from generation.errors import SVLTAError
+from svlta.evaluation.asking.questions import Asking, Question
+from svlta.evaluation.vidllm.feeding import Way, feed
+from svlta.generation.common.errors import SVLTAError
 
 _TYPICAL = 137.3  # seconds: long enough that no default frame rate gives the right times by luck
 _ROUNDING = 1.0  # some processors write whole seconds

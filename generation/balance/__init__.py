@@ -1,1 +1,1 @@
-"""Measuring, planning and filtering the positions of moments."""
+"""Measuring and filtering the positions of moments."""

@@ -3,10 +3,10 @@
 import numpy as np
 import pyarrow as pa
 
-from generation.balance.filters import Filter, closest, groups, keep_rows
-from generation.balance.tjsd import CELLS, SPANNED, cells
-from generation.rows import classes, spans
-from generation.vocabulary import ACTIONS
+from svlta.generation.activity.vocabulary import ACTIONS
+from svlta.generation.balance.filters import Filter, closest, groups, keep_rows
+from svlta.generation.balance.tjsd import CELLS, SPANNED, cells
+from svlta.generation.rows.table import classes, spans
 
 _HIGH_BIAS_SHARE = 0.21
 _TAIL = 0.035  # the distance from an action's favourite place, in videos, at which a row's weight has fallen to 1/8

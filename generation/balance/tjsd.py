@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 from scipy.special import rel_entr
 
-from generation.rows import Rows, as_table, classes, spans
+from svlta.generation.rows.table import Rows, as_table, classes, spans
 
 PARTS = 10
 FIRST_PART, LAST_PART = np.triu_indices(PARTS)
@@ -53,7 +53,11 @@ def _tables(table: pa.Table) -> dict[str, np.ndarray]:
 
 
 def tjsd(rows: Rows) -> dict[str, float]:
-    """TJSD at the process, verb, object and composition levels, as far as the rows have the columns for them."""
+    """TJSD at the process, verb, object and composition levels, as far as the rows have the columns for them.
+
+    Example:
+        svlta.tjsd(rows)["process"]
+    """
     return {level: float(divergence(counts).mean()) for level, counts in _tables(as_table(rows)).items()}
 
 

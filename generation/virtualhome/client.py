@@ -10,11 +10,13 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
-from generation.addresses import reachable
-from generation.errors import NotFilmed, SVLTAError
-from generation.virtualhome.scenes import MOST_BYTES, SIMULATOR
+from svlta.generation.common.addresses import reachable
+from svlta.generation.common.errors import NotFilmed, SVLTAError
+from svlta.generation.virtualhome.scenes import MAX_BYTES, SIMULATOR
 
 _GREETING = 10.0  # seconds
+
+TIMEOUT = 520  # seconds for one step
 
 
 class Silent(SVLTAError):
@@ -27,7 +29,7 @@ class _Reply(BaseModel):
 
 
 class Simulator:
-    def __init__(self, address: str, patience: float = 520) -> None:
+    def __init__(self, address: str, patience: float = TIMEOUT) -> None:
         """`patience` is in seconds. The simulator itself gives up on a call after 500."""
         self.address, self.patience = address, patience
         self.peer = reachable(address, "http", "VirtualHome simulator")
@@ -98,7 +100,7 @@ class Simulator:
             with closing(HTTPConnection(*self.peer, timeout=seconds or self.patience)) as connection:
                 connection.request("POST", "/", json.dumps(request), {"Content-Type": "application/json"})
                 response = connection.getresponse()
-                body = response.read(MOST_BYTES)
+                body = response.read(MAX_BYTES)
         except (OSError, HTTPException) as error:
             raise Silent(f"no answer to `{action}` ({error})") from None
         if response.status == 408:

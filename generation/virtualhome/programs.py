@@ -5,11 +5,11 @@ from dataclasses import asdict, dataclass
 
 import pyarrow as pa
 
-from generation.errors import NotFilmed
-from generation.export import videos_of
-from generation.recipe import Recipe, recipe_of
-from generation.virtualhome.scenes import SIMULATOR, Node, Scene
-from generation.vocabulary import ACTIONS, CONTAINERS, SWITCHES
+from svlta.generation.activity.vocabulary import ACTIONS, CONTAINERS, SWITCHES
+from svlta.generation.common.errors import NotFilmed
+from svlta.generation.recipe import Recipe, recipe_of
+from svlta.generation.video.render import videos_of
+from svlta.generation.virtualhome.scenes import SIMULATOR, Node, Scene
 
 
 @dataclass(frozen=True)

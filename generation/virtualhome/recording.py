@@ -9,12 +9,12 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageOps
 
-from generation.errors import NotFilmed
-from generation.virtualhome.scenes import SIMULATOR
-from generation.vocabulary import Action
+from svlta.generation.activity.vocabulary import Action
+from svlta.generation.common.errors import NotFilmed
+from svlta.generation.virtualhome.scenes import SIMULATOR
 
 _ROW = re.compile(r"^\d+ (\w+) (\d{1,7}) (\d{1,7})\s*$", re.MULTILINE)
-_MOST_MISSING = 2  # frames of a row; each call skips one number, and builds may differ by another
+_MAX_MISSING = 2  # frames of a row; each call skips one number, and builds may differ by another
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ class Recording:
         # By number and not by listing the folder, which is never emptied.
         paths = [self.folder / f"Action_{number:04}_0_normal.png" for number in range(row.first, row.last + 1)]
         written = [path for path in paths if path.exists()]
-        if len(paths) - len(written) > _MOST_MISSING:
+        if len(paths) - len(written) > _MAX_MISSING:
             raise NotFilmed(f"only {len(written)} of the {len(paths)} frames of a {row.verb} were written")
         return written
 

@@ -10,12 +10,12 @@ from pathlib import Path
 import networkx as nx
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from generation.errors import SVLTAError, first_problem
-from generation.files import data_file
-from generation.vocabulary import ROOMS
+from svlta.generation.activity.vocabulary import ROOMS
+from svlta.generation.common.errors import SVLTAError, first_problem
+from svlta.generation.common.files import data_file
 
 SIMULATOR = data_file(__file__, "simulator")
-MOST_BYTES = 64 * 2**20
+MAX_BYTES = 64 * 2**20
 
 
 class Box(BaseModel):
@@ -74,8 +74,8 @@ class Scene:
         path = graph_file(folder, scene)
         if not path.is_file():
             raise SVLTAError(f"{folder} has no {path.name}, the graph of scene {scene}.")
-        if path.stat().st_size > MOST_BYTES:
-            raise SVLTAError(f"{path} is larger than the limit of {MOST_BYTES // 2**20} MB.")
+        if path.stat().st_size > MAX_BYTES:
+            raise SVLTAError(f"{path} is larger than the limit of {MAX_BYTES // 2**20} MB.")
         return cls.read(path.read_text(encoding="utf-8-sig", errors="replace"), path)
 
     def linked(self, node: Node, relation: str) -> list[Node]:

@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from generation.errors import SVLTAError
-from generation.outputs import Output
-from generation.virtualhome.client import Simulator
-from generation.virtualhome.scenes import Scene, graph_file
-from generation.vocabulary import SCENES
+from svlta.generation.activity.vocabulary import SCENES
+from svlta.generation.common.errors import SVLTAError
+from svlta.generation.common.outputs import Output
+from svlta.generation.virtualhome.client import Simulator
+from svlta.generation.virtualhome.scenes import Scene, graph_file
 
 
 def read_scenes(graphs: Path | None, address: str | None) -> list[Scene]:

@@ -7,20 +7,20 @@ from multiprocessing.pool import ThreadPool
 from pathlib import Path
 from queue import SimpleQueue
 
-from generation.console import err
-from generation.errors import NotFilmed, SVLTAError
-from generation.recipe import Recipe
-from generation.shards import Shard, Value
-from generation.video import encode
-from generation.virtualhome.client import Silent, Simulator
-from generation.virtualhome.programs import program_of
-from generation.virtualhome.recording import Recording, retimed
-from generation.virtualhome.scenes import SIMULATOR, Scene
-from generation.vocabulary import ACTIONS
+from svlta.generation.activity.vocabulary import ACTIONS
+from svlta.generation.common.console import err
+from svlta.generation.common.errors import NotFilmed, SVLTAError
+from svlta.generation.common.parallel import Shard, Value
+from svlta.generation.recipe import Recipe
+from svlta.generation.video.files import encode
+from svlta.generation.virtualhome.client import Silent, Simulator
+from svlta.generation.virtualhome.programs import program_of
+from svlta.generation.virtualhome.recording import Recording, retimed
+from svlta.generation.virtualhome.scenes import SIMULATOR, Scene
 
 _ATTEMPTS = 3
 _RECOVERY = 60.0  # seconds in which a silent simulator must answer again, or be left out
-_LEAST_FRAMES = SIMULATOR["frame_rate"] // 2  # of an annotated step
+_MIN_FRAMES = SIMULATOR["frame_rate"] // 2  # of an annotated step
 
 
 class Studio:
@@ -77,7 +77,7 @@ class Studio:
                     )
                 recording.add(ACTIONS[step.action])
             for step, take in zip(recipe.steps, recording.takes, strict=True):
-                if step.action in annotated and len(take) < _LEAST_FRAMES:
+                if step.action in annotated and len(take) < _MIN_FRAMES:
                     raise NotFilmed(f"{step.action!r} took only {len(take)} frames, too few to be seen")
             return encode(retimed(recording.takes, [step.frames for step in recipe.steps], size), size)
         finally:

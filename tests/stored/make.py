@@ -13,11 +13,11 @@ import numpy as np
 import torch
 
 import svlta
-from evaluation.grounding import checkpoints, trainer
-from evaluation.grounding.models import MODELS
-from evaluation.grounding.models.blocks import Batch
-from evaluation.grounding.store import Store
-from generation.corpus import Corpus
+from svlta.evaluation.grounding import checkpoints, trainer
+from svlta.evaluation.grounding.models import MODELS
+from svlta.evaluation.grounding.models.blocks import Batch
+from svlta.evaluation.grounding.store import Store
+from svlta.generation.corpus.reader import Corpus
 
 MODEL = "def answer(duration):\n    return f'From {duration / 4:.1f} to {duration / 2:.1f} seconds.'\n"
 EVAL = "eval --model model.py:answer --config qa --frames 1 --size 32x32 --data corpus --out run"
@@ -55,7 +55,7 @@ if __name__ == "__main__":
             "small",
             0,
             1,
-            trainer.Lesson(rows, rows, {"corpus": "", "config": "sample"}),
+            trainer.TrainingData(rows, rows, {"corpus": "", "config": "sample"}),
             store,
             Path("models", name),
         )

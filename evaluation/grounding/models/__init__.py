@@ -1,12 +1,12 @@
 """The paper's six grounding models."""
 
-from evaluation.grounding.models.blocks import Grounder
-from evaluation.grounding.models.dcm import DCM
-from evaluation.grounding.models.lgi import LGI
-from evaluation.grounding.models.qd_detr import QDDETR
-from evaluation.grounding.models.shuffling import Shuffling
-from evaluation.grounding.models.tan import TAN
-from evaluation.grounding.models.vslnet import VSLNet
+from svlta.evaluation.grounding.models.blocks import Grounder
+from svlta.evaluation.grounding.models.dcm import DCM
+from svlta.evaluation.grounding.models.lgi import LGI
+from svlta.evaluation.grounding.models.qd_detr import QDDETR
+from svlta.evaluation.grounding.models.shuffling import Shuffling
+from svlta.evaluation.grounding.models.tan import TAN
+from svlta.evaluation.grounding.models.vslnet import VSLNet
 
 MODELS: dict[str, type[Grounder]] = {
     "2d-tan": TAN,

@@ -6,8 +6,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from evaluation.grounding.models.blocks import Batch, Shapes, attend, sine_code
-from evaluation.grounding.models.moment_map import GRID, MapGrounder, unit_length
+from svlta.evaluation.grounding.models.blocks import Batch, Shapes, attend, sine_code
+from svlta.evaluation.grounding.models.moment_map import GRID, MapGrounder, unit_length
 
 _SAMPLED_CELLS = 256  # for the distance correlation, whose cost is quadratic
 

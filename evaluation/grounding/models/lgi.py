@@ -4,7 +4,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from evaluation.grounding.models.blocks import (
+from svlta.evaluation.grounding.models.blocks import (
     AdditiveAttention,
     Attention,
     Batch,

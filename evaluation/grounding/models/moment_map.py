@@ -4,7 +4,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from evaluation.grounding.models.blocks import Batch, Grounder, SentenceLSTM, Shapes, span_iou
+from svlta.evaluation.grounding.models.blocks import Batch, Grounder, SentenceLSTM, Shapes, span_iou
 
 GRID = 16
 

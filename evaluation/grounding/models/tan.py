@@ -4,8 +4,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from evaluation.grounding.models.blocks import Batch, Shapes
-from evaluation.grounding.models.moment_map import MapGrounder, unit_length
+from svlta.evaluation.grounding.models.blocks import Batch, Shapes
+from svlta.evaluation.grounding.models.moment_map import MapGrounder, unit_length
 
 
 class TAN(MapGrounder):

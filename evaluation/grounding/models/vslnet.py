@@ -6,7 +6,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from evaluation.grounding.models.blocks import (
+from svlta.evaluation.grounding.models.blocks import (
     Attention,
     Batch,
     Grounder,
@@ -19,7 +19,7 @@ from evaluation.grounding.models.blocks import (
     mlp,
 )
 
-_MOST_WORDS = 128
+_MAX_WORDS = 128
 
 
 def highlight_labels(first: Tensor, last: Tensor, clips: int) -> Tensor:
@@ -58,7 +58,7 @@ class VSLNet(Grounder):
         self.video, self.text = (
             nn.Sequential(nn.Dropout(dropout), nn.Linear(size, width)) for size in (shapes.video, shapes.text)
         )
-        self.encoder = Encoder(max(shapes.clips, _MOST_WORDS), width, convolutions, heads, dropout)
+        self.encoder = Encoder(max(shapes.clips, _MAX_WORDS), width, convolutions, heads, dropout)
         self.trilinear = nn.Parameter(nn.init.xavier_uniform_(torch.empty(3, width)))
         self.joined, self.with_query = nn.Linear(4 * width, width), nn.Linear(2 * width, width)
         self.word_weight, self.highlighter = nn.Linear(width, 1), nn.Linear(width, 1)

@@ -1,0 +1,1 @@
+"""The commands that make and publish. Each parses, calls one public function, and prints."""

@@ -1,0 +1,1 @@
+"""From submitted runs to a ranked page."""

@@ -1,0 +1,137 @@
+"""`svlta.evaluate` and `svlta.score`."""
+
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from svlta.evaluation import routes
+from svlta.evaluation.asking.choice import AnyModel
+from svlta.evaluation.running.evaluator import run_evaluation
+from svlta.evaluation.runs.eval_set import EvalSet
+from svlta.evaluation.runs.run import Run
+from svlta.evaluation.scoring.predictions import Predictions, by_id
+from svlta.evaluation.scoring.score import Score
+from svlta.evaluation.scoring.scorer import mark, summary
+from svlta.generation.common.files import Location
+from svlta.generation.rows.table import Rows
+
+
+def evaluate(
+    model: AnyModel | None = None,
+    config: str | None = None,
+    *,
+    out: Location | None = None,
+    rows: Rows | None = None,
+    split: str = "test",
+    limit: int | None = None,
+    data: Location = "svlta",
+    annotations: Location | None = None,
+    durations: Location | None = None,
+    videos: Location | None = None,
+    fit: Rows | Location | None = None,
+    overwrite: bool = False,
+    keep_answers: bool = False,
+    preset: str | None = None,
+    prompt: str | None = None,
+    column: str | None = None,
+    frames: int | None = None,
+    fps: float | None = None,
+    size: tuple[int, int] | None = None,
+    unit: str | None = None,
+    max_new_tokens: int | None = None,
+    features: Location | None = None,
+    revision: str | None = None,
+    batch: int | None = None,
+    trust_remote_code: bool = False,
+    base_url: str | None = None,
+    key_env: str | None = None,
+    concurrency: int | None = None,
+    retries: int | None = None,
+    request: dict[str, Any] | str | None = None,
+) -> Run:
+    """Ask a model about every row, and score it.
+
+    `model` is a function, a loaded `(model, processor)`, or any `--model` spelling. A function gets those that it names
+    of `frames`, `times`, `duration`, `query`, `prompt` and `id`, and returns text or a pair of seconds.
+
+    The rows are a `config` of the corpus in `data`, your own `rows`, or another dataset's `annotations`. With `out`,
+    the run and its report are kept there, and calling this again resumes it. The rest is as for `svlta eval`.
+
+    Example:
+        def brightest(frames, times, duration):
+            return times[frames.mean(axis=(1, 2, 3)).argmax()], duration
+
+        svlta.evaluate(brightest, config="qa", limit=4, frames=8, out="runs/brightest")["mIoU"]
+    """
+    options = {
+        "model": model,
+        "prompt": prompt,
+        "column": column,
+        "frames": frames,
+        "fps": fps,
+        "size": size,
+        "unit": unit,
+        "max_new_tokens": max_new_tokens,
+        "features": features,
+        "revision": revision,
+        "batch": batch,
+        "trust_remote_code": trust_remote_code or None,
+        "base_url": base_url,
+        "key_env": key_env,
+        "concurrency": concurrency,
+        "retries": retries,
+        "request": request,
+    }
+    choice, asking = routes.resolve(options, preset, config)
+    eval_set = EvalSet.chosen(
+        config=config,
+        split=split,
+        data=data,
+        rows=rows,
+        annotations=annotations,
+        durations=durations,
+        videos=videos,
+        fit=fit,
+        limit=limit,
+    )
+    load = partial(routes.load, choice, asking, eval_set)
+    return run_evaluation(load, eval_set, asking, None if out is None else Path(out), overwrite, keep_answers)
+
+
+def score(
+    predictions: Predictions,
+    rows: Rows | None = None,
+    fit: Rows | Location | None = None,
+    strict: bool = False,
+    *,
+    config: str | None = None,
+    split: str = "test",
+    limit: int | None = None,
+    data: Location = "svlta",
+    annotations: Location | None = None,
+    durations: Location | None = None,
+) -> Score:
+    """R1 and mIoU in percent, with 95% intervals and the blind baselines. A missing answer scores 0.
+
+    `predictions` is a list of records, a file of them or a run's folder. Each has an `id`, and either the model's raw
+    `answer` or its `start` and `end` in seconds. They are scored on `rows`, a `config`, or a file of `annotations`.
+
+    The baselines are fitted on a config's training rows, on `fit`, or else on five folds of the rows. `strict` counts
+    a hit only above a threshold, and not on it, as some published figures do.
+
+    Example:
+        svlta.score([{"id": row["id"], "answer": "From 0:05 to 0:20."} for row in rows], rows)["mIoU"]
+    """
+    eval_set = EvalSet.chosen(
+        config=config,
+        split=split,
+        data=data,
+        rows=rows,
+        annotations=annotations,
+        durations=durations,
+        fit=fit,
+        limit=limit,
+    )
+    if isinstance(predictions, str | Path):
+        eval_set.check_answers_are_its_own(Path(predictions))
+    return summary(mark(by_id(predictions), eval_set.rows), eval_set.blind, strict)

@@ -1,0 +1,1 @@
+"""What a model is asked, and what the evaluator asks of a model."""

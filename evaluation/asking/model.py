@@ -1,0 +1,30 @@
+"""What the evaluator asks of a model, whatever its route."""
+
+from abc import ABC, abstractmethod
+from typing import Any, Literal
+
+from svlta.evaluation.asking.questions import Question
+from svlta.evaluation.scoring.predictions import Prediction
+from svlta.generation.video.identity import video_digest
+
+
+class Unanswered(Exception):
+    """A passing fault. The questions are asked again on the next run, and never scored as wrong."""
+
+
+class Model(ABC):
+    identity: dict[str, Any]
+    """Everything about the model that can change its answers."""
+    sees_frames = True
+    resumes: Literal["on its identity", "if it answers the same", "never"] = "on its identity"
+    """Whether saved answers are kept. The identity of a function cannot cover the weights that it loads."""
+    batch = concurrency = 1
+    grid_ceiling: float | None = None
+    """The best mIoU that its answers could reach on the rows, if they lie on a grid."""
+
+    def source_of(self, row: dict[str, Any]) -> str | None:
+        """A hash of what it is shown of the row's video, unless the row itself decides that."""
+        return video_digest(row["video"]) if self.sees_frames and row.get("video") else None
+
+    @abstractmethod
+    def answer(self, questions: list[Question]) -> list[Prediction]: ...

@@ -1,0 +1,99 @@
+"""How a row becomes a question."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+
+from svlta.evaluation.scoring.predictions import Prediction
+from svlta.generation.rows.configs import PAPER_FRAMES, PAPER_PROMPT
+from svlta.generation.video.frames import SIZE, even_times, frames
+
+MAX_FRAMES = 4096
+
+
+class Asking(BaseModel):
+    """The options that decide what a model is shown and told."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    prompt: str = PAPER_PROMPT
+    column: str = "query"
+    frames: Annotated[int, Field(ge=1, le=MAX_FRAMES)] = PAPER_FRAMES
+    fps: Annotated[float, Field(gt=0, le=60)] | None = None
+    """Frames at this rate, up to `frames` of them, in place of a fixed number."""
+    size: tuple[int, int] = SIZE
+    unit: Literal["seconds", "percent", "frames"] = "seconds"
+    max_new_tokens: Annotated[int, Field(ge=1)] = 1024
+
+    @field_validator("prompt")
+    @classmethod
+    def _has_the_query(cls, prompt: str) -> str:
+        if "{query}" not in prompt:
+            raise ValueError("it must contain {query}, which stands for the event")
+        return prompt
+
+    @model_validator(mode="after")
+    def _frame_numbers_are_even(self) -> "Asking":
+        if self.fps and self.unit == "frames":
+            raise ValueError("the unit `frames` needs a fixed number of frames, and not a rate")
+        return self
+
+    def times(self, duration: float) -> list[float]:
+        if self.fps and (count := math.ceil(duration * self.fps - 1e-9)) <= self.frames:
+            return [index / self.fps for index in range(count)]
+        return even_times(duration, self.frames)
+
+    def prompt_for(self, row: Mapping[str, Any]) -> str:
+        # Not str.format: a prompt may show JSON, and the query goes in last so that braces in it stay text.
+        prompt = self.prompt.replace("{duration}", f"{row['duration']:g}")
+        prompt = prompt.replace("{n_frames}", str(len(self.times(row["duration"]))))
+        return prompt.replace("{query}", row[self.column].rstrip("."))
+
+    def questions(self, rows: Sequence[Mapping[str, Any]], with_frames: bool) -> list["Question"]:
+        """The questions about one video, which share its frames."""
+        duration = rows[0]["duration"]
+        times = self.times(duration)
+        pictures = frames(rows[0], times, self.size) if with_frames else np.empty((0, 0, 0, 3), np.uint8)
+        return [
+            Question(row["id"], row[self.column], self.prompt_for(row), duration, times, pictures, self.unit)
+            for row in rows
+        ]
+
+
+@dataclass(frozen=True, eq=False)
+class Question:
+    id: str
+    query: str
+    prompt: str
+    duration: float
+    times: list[float]
+    frames: np.ndarray
+    unit: Literal["seconds", "percent", "frames"]
+
+    def with_times(self, picture: Callable[[np.ndarray], dict[str, Any]]) -> list[dict[str, Any]]:
+        """A chat message's parts: each frame after its time, and then the prompt."""
+        if not len(self.frames):
+            return [{"type": "text", "text": self.prompt}]
+        parts = [{"type": "text", "text": f"These are frames of a video that lasts {self.duration:g} seconds.\n"}]
+        for index, (time, frame) in enumerate(zip(self.times, self.frames, strict=True)):
+            number = f" {index}" if self.unit == "frames" else ""
+            parts += [{"type": "text", "text": f"Frame{number} at {time:.1f} seconds:"}, picture(frame)]
+        return [*parts, {"type": "text", "text": f"\n{self.prompt}"}]
+
+    def said(
+        self, text: str, cut_off: bool = False, why_empty: str | None = None, served_by: str | None = None
+    ) -> Prediction:
+        """The raw answer, with all that is needed to read it again."""
+        record = {"id": self.id, "answer": text, "unit": self.unit, "n_frames": len(self.times), "cut_off": cut_off}
+        if not text.strip():
+            record["why_empty"] = why_empty or ("cut off at the token limit" if cut_off else "with no reason given")
+        if served_by:
+            record["served_by"] = served_by
+        return Prediction.model_validate(record)
+
+    def spanned(self, start: float, end: float) -> Prediction:
+        return Prediction(id=self.id, start=start, end=end)

@@ -1,0 +1,133 @@
+"""From the user's options to a model that can be asked."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+from pydantic import ValidationError
+
+from svlta.evaluation.asking.choice import ModelChoice
+from svlta.evaluation.asking.model import Model
+from svlta.evaluation.asking.questions import MAX_FRAMES, Asking
+from svlta.evaluation.running.blind_model import BlindModel
+from svlta.evaluation.runs.eval_set import EvalSet
+from svlta.generation.common.console import err
+from svlta.generation.common.errors import SVLTAError, check_choice, first_problem, require, require_models
+from svlta.generation.common.files import data_file
+from svlta.generation.rows.configs import CONFIGS
+from svlta.generation.rows.table import spans
+from svlta.generation.video.frames import checked_size
+
+PRESETS = data_file(__file__, "presets")
+_TEXT_COLUMNS = ("query", "sentence", "paraphrase")
+# Giving one of these to another route is a mistake, and ignoring it could hide a wrong protocol.
+_OWNERS = {
+    "batch": ("transformers", "loaded"),
+    "trust_remote_code": ("transformers",),
+    "revision": ("transformers", "grounding"),
+    "features": ("grounding",),
+    **dict.fromkeys(("base_url", "key_env", "concurrency", "retries", "request"), ("openai",)),
+}
+
+
+def resolve(
+    options: dict[str, Any], preset: str | None = None, config: str | None = None
+) -> tuple[ModelChoice, Asking]:
+    """Options that are not None win over the preset's, and those over the config's."""
+    given = {name: _plain(name, value) for name, value in options.items() if value is not None}
+    merged = _defaults(given, preset, config) | given
+    if "model" not in merged:
+        needs_code = f"{preset} needs its authors' code: add --model FILE.py:FUNCTION."
+        raise SVLTAError(needs_code if preset else "Name a model with --model, or a --preset.")
+    choice = ModelChoice(**{name: value for name, value in merged.items() if name not in Asking.model_fields})
+    route = choice.route
+    for name in given:
+        if route not in _OWNERS.get(name, [route]):
+            raise SVLTAError(f"--{name.replace('_', '-')} is for {_OWNERS[name][0]} models, and this is not one.")
+    try:
+        return choice, Asking(**{name: value for name, value in merged.items() if name in Asking.model_fields})
+    except ValidationError as error:
+        raise SVLTAError(f"Bad option {first_problem(error)}.") from None
+
+
+def _plain(name: str, value: Any) -> Any:
+    """Python may give an option in another form than the command line does."""
+    if name == "size":
+        return checked_size(value)
+    if name == "features":
+        return Path(value)
+    if isinstance(value, dict):
+        return json.dumps(value)
+    return str(value) if isinstance(value, Path) else value
+
+
+def _defaults(given: dict[str, Any], preset: str | None, config: str | None) -> dict[str, Any]:
+    defaults: dict[str, Any] = {}
+    if config in CONFIGS:
+        defaults |= {"prompt": CONFIGS[config].prompt, "frames": CONFIGS[config].frames}
+    if preset:
+        check_choice("preset", preset.lower(), PRESETS)
+        defaults |= {name: value for name, value in PRESETS[preset.lower()].items() if name != "route"}
+    if "frames" in given and "fps" not in given:
+        defaults.pop("fps", None)
+    if "fps" in given:
+        defaults["frames"] = MAX_FRAMES
+    if "base_url" in given:
+        defaults.pop("key_env", None)
+    return defaults
+
+
+def load(choice: ModelChoice, asking: Asking, eval_set: EvalSet) -> Model:
+    rows = eval_set.rows
+    check_choice("text column", asking.column, [name for name in _TEXT_COLUMNS if name in rows.column_names])
+    if choice.route == "blind":
+        return BlindModel(rows, eval_set.fit)
+    if choice.features:
+        require_models()
+        from svlta.evaluation.grounding.trained import TrainedModel
+
+        return TrainedModel(choice.model, choice.revision, choice.features, rows, asking.column)
+    if "recipe" not in rows.column_names:
+        _require_videos(rows)
+    durations = spans(rows)[2]
+    return _language_model(choice, asking, (float(durations.min()), float(durations.max())))
+
+
+def load_for_text(choice: ModelChoice, asking: Asking) -> Model:
+    """A model that is shown no frames."""
+    model = _language_model(choice, asking, None)
+    model.sees_frames = False
+    return model
+
+
+def _require_videos(rows: pa.Table) -> None:
+    if "video" not in rows.column_names:
+        raise SVLTAError(
+            "This model needs frames: give the folder of the videos with --videos, or rows with a `recipe`."
+        )
+    if missing := rows.filter(rows["video"].is_null())["video_id"].unique().to_pylist():
+        raise SVLTAError(f"--videos lacks {len(missing):,} of the videos, such as {missing[0]}.")
+
+
+def _language_model(choice: ModelChoice, asking: Asking, durations: tuple[float, float] | None) -> Model:
+    """`durations` are the shortest and the longest video's, for the timing self-test."""
+    if choice.route == "function":
+        from svlta.evaluation.vidllm.function import FunctionModel
+
+        return (
+            FunctionModel.from_file(choice.model) if isinstance(choice.model, str) else FunctionModel.of(choice.model)
+        )
+    if choice.route == "openai":
+        require("api", "openai")
+        from svlta.evaluation.vidllm.hosted import HostedModel
+
+        return HostedModel(choice, asking)
+    if choice.route == "transformers":
+        if (Path(choice.model) / "log.jsonl").is_file():
+            raise SVLTAError(f"{choice.model} is a grounding model. Give it its features with --features.")
+        err.print(f"Loading {choice.model}")
+    require_models()
+    from svlta.evaluation.vidllm.local import LocalModel
+
+    return LocalModel(choice, asking, durations)

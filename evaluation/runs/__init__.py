@@ -1,0 +1,1 @@
+"""What a run is about, and the folder that keeps it."""

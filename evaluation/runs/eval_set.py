@@ -1,0 +1,171 @@
+"""The rows to score or to ask about, with the rows that their blind baselines are fitted on."""
+
+import json
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from svlta.evaluation.annotations.own_rows import completed, with_classes
+from svlta.evaluation.annotations.reading import describe_faults, read_annotations
+from svlta.evaluation.annotations.video_files import with_videos
+from svlta.evaluation.runs.records import RunFolder, Subject
+from svlta.evaluation.scoring.blind import blind_ious
+from svlta.generation.activity.vocabulary import AGENTS, SCENES
+from svlta.generation.common.console import err
+from svlta.generation.common.errors import SVLTAError, check_choice
+from svlta.generation.common.files import Location, digest, well_formed
+from svlta.generation.common.release import LOOK
+from svlta.generation.corpus.reader import Corpus, fingerprint
+from svlta.generation.rows.table import SCHEMA, Rows, as_table
+
+MIN_SHIFT_ROWS = 500  # in each test, for RC to be published
+_OWN_ROWS = "own rows"
+_DECIDING = ("id", "video_id", "recipe", "query", "sentence", "duration", "start", "end")
+_HOLD_OUTS: dict[str, dict[str, Any]] = {
+    "scene": {str(scene): scene for scene in SCENES},
+    "agent": {agent: agent for agent in AGENTS},
+}
+
+
+def unseen_rows(spelling: str) -> pc.Expression:
+    column, _, value = spelling.partition("=")
+    check_choice("hold-out", column, _HOLD_OUTS)
+    check_choice(column, value, _HOLD_OUTS[column])
+    return pc.field(column) == _HOLD_OUTS[column][value]
+
+
+@dataclass(frozen=True)
+class EvalSet:
+    rows: pa.Table
+    fit: pa.Table | None
+    subject: Subject
+    limit: int | None
+    paraphrases: str | None = None
+
+    @classmethod
+    def of_corpus(cls, corpus: Corpus, config: str, split: str, limit: int | None = None) -> "EvalSet":
+        corpus.mention_look()
+        rows = corpus.rows(config, split)
+        subject = Subject(
+            config=config,
+            split=split,
+            corpus=corpus.manifest.fingerprint,
+            rows=fingerprint(rows.select(SCHEMA.names)),
+            look=corpus.look,
+        )
+        return cls(rows, corpus.training_rows(config), subject, None, corpus.manifest.paraphrases).first(limit)
+
+    @classmethod
+    def of_subject(cls, corpus: Corpus, subject: Subject) -> "EvalSet | None":
+        """The rows that a run was asked, if this corpus has them."""
+        split, _, part = subject.split.partition(", ")
+        if split not in corpus.manifest.rows.get(subject.config, ()):
+            return None
+        eval_set = cls.of_corpus(corpus, subject.config, split)
+        eval_set = eval_set.held_out(part) if part else eval_set
+        return eval_set if eval_set.subject.rows == subject.rows else None
+
+    @classmethod
+    def of_annotations(
+        cls, path: Path, durations: Path | None = None, videos: Path | None = None, fit: pa.Table | None = None
+    ) -> "EvalSet":
+        file = read_annotations(path, durations)
+        for line in describe_faults([file]):
+            err.print(line)
+        content = fingerprint(file.rows.drop_columns(["windows", "action", "verb", "object"]))
+        name = well_formed(path.name)
+        subject = Subject(
+            config=name, split="all", corpus=content, rows=content, windows=_windows(file.rows), look=None
+        )
+        return cls(with_videos(file.rows, videos) if videos else file.rows, fit, subject, None)
+
+    @classmethod
+    def of_rows(cls, rows: Rows, fit: pa.Table | None = None) -> "EvalSet":
+        """The user's own. A split of a corpus keeps its fingerprint, so runs on it compare however it was given."""
+        table = completed(rows)
+        columns = SCHEMA.names if set(SCHEMA.names) <= set(table.column_names) else _DECIDING
+        content = fingerprint(table.select([name for name in columns if name in table.column_names]))
+        is_drawn = "recipe" in table.column_names and "video" not in table.column_names
+        look = LOOK if is_drawn else None
+        subject = Subject(
+            config=_OWN_ROWS, split="all", corpus=content, rows=content, windows=_windows(table), look=look
+        )
+        paraphrases = fingerprint(table.select(["paraphrase"])) if "paraphrase" in table.column_names else None
+        return cls(table, fit, subject, None, paraphrases)
+
+    @classmethod
+    def chosen(
+        cls,
+        *,
+        config: str | None = None,
+        split: str = "test",
+        data: Location = "svlta",
+        rows: Rows | None = None,
+        annotations: Location | None = None,
+        durations: Location | None = None,
+        videos: Location | None = None,
+        fit: Rows | Location | None = None,
+        limit: int | None = None,
+    ) -> "EvalSet":
+        """What the user's options name: a config of our corpus, rows of their own, or another dataset's file."""
+        sources = [source for source in (config, rows, annotations) if source is not None]
+        if len(sources) != 1 or (config and (durations or videos or fit is not None)):
+            raise SVLTAError(
+                "Give either --config, or --annotations with its --durations, --videos and --fit. "
+                "From Python, `rows` can take the place of either."
+            )
+        if config:
+            return cls.of_corpus(Corpus.open(data), config, split, limit)
+        lengths = Path(durations) if durations else None
+        folder = Path(videos) if videos else None
+        if isinstance(fit, str | Path):
+            training = read_annotations(Path(fit), lengths).rows
+        else:
+            training = None if fit is None else with_classes(as_table(fit))
+        if annotations:
+            return cls.of_annotations(Path(annotations), lengths, folder, training).first(limit)
+        assert rows is not None
+        return cls.of_rows(with_videos(completed(rows), folder) if folder else rows, training).first(limit)
+
+    @cached_property
+    def blind(self) -> dict[str, np.ndarray]:
+        """Each blind baseline's IoU on each row."""
+        return blind_ious(self.rows, self.fit)
+
+    def check_answers_are_its_own(self, predictions: Path) -> None:
+        """Answers of format 1 do not record their questions, so their run must be of this very file."""
+        if not (
+            self.subject.is_outside and self.subject.config != _OWN_ROWS and (run := RunFolder.holding(predictions))
+        ):
+            return
+        protocol = run.result().protocol
+        if protocol.format == 1 and not protocol.is_about(self.subject):
+            raise SVLTAError(
+                f"{run.path} was asked from other rows than these, or in another order. Score it on its own "
+                f"{protocol.data.config}."
+            )
+
+    def held_out(self, spelling: str) -> "EvalSet":
+        """The rows of one home or agent, as in scene=6, or with != the rest. The baselines are fitted without it."""
+        unseen = unseen_rows(spelling.replace("!=", "="))
+        rows = self.rows.filter(~unseen if "!=" in spelling else unseen)
+        if not len(rows):
+            raise SVLTAError(f"The test split has no rows with {spelling}. Generate a larger corpus.")
+        update = {"split": f"{self.subject.split}, {spelling}", "rows": fingerprint(rows.select(SCHEMA.names))}
+        return EvalSet(rows, self.fit and self.fit.filter(~unseen), self.subject.model_copy(update=update), None)
+
+    def first(self, limit: int | None) -> "EvalSet":
+        if limit is not None and not (isinstance(limit, int) and limit >= 1):
+            raise SVLTAError(f"The limit must be a whole number from 1, not {limit!r}.")
+        return replace(self, rows=self.rows.slice(0, limit), limit=limit) if limit and limit < len(self.rows) else self
+
+
+def _windows(rows: pa.Table) -> str | None:
+    if "windows" not in rows.column_names or rows["windows"].null_count == len(rows):
+        return None
+    return digest(json.dumps(rows["windows"].to_pylist()))

@@ -1,0 +1,98 @@
+"""Writing a run's folder: its protocol, the answers as they come, and at the end its results."""
+
+import json
+import uuid
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from svlta.evaluation.runs.differences import listed
+from svlta.evaluation.runs.records import FORMAT, MARKS, PROTOCOL, REPORT, RESULT, Result, RunProtocol
+from svlta.evaluation.scoring.predictions import FILE, Prediction, by_id
+from svlta.evaluation.scoring.scorer import Marked
+from svlta.generation.common.errors import SVLTAError
+from svlta.generation.common.files import whole_lines
+from svlta.generation.common.outputs import Output
+from svlta.generation.corpus.writer import as_parquet
+
+_ANSWERS = "answers"
+_A_LOG = "[0-9a-f]" * 32 + ".jsonl"
+_RESULTS = (RESULT, FILE, MARKS, REPORT)
+# With these, the answers can be read and scored again without the corpus.
+_MARKED_COLUMNS = ("id", "video_id", "query", "duration", "start", "end", "windows")
+
+
+class RunWriter:
+    def __init__(self, folder: Path, overwrite: bool = False) -> None:
+        self.output = Output(folder, "eval", overwrite)
+        self.folder = folder
+        self._earlier: RunProtocol | None = None
+        self._log: Path | None = None
+
+    @contextmanager
+    def claimed(self) -> Iterator[None]:
+        with self.output.locked():
+            self._earlier = earlier = self.output.record(PROTOCOL, RunProtocol, FORMAT)
+            if earlier and earlier.format == 1:
+                self.output.adopt([PROTOCOL, *_RESULTS])
+            self.output.claim([PROTOCOL, *_RESULTS])
+            yield
+
+    def conflict(self, protocol: RunProtocol) -> str | None:
+        """Why the answers that are here cannot be this protocol's, if there are any."""
+        finished = (self.folder / RESULT).exists() and (self.folder / FILE).exists()
+        if self._earlier is None:
+            return f"{self.folder} holds answers without their {PROTOCOL}." if self._logs() else None
+        if (changed := self._earlier.conflicts(protocol)) and (finished or self.saved()):
+            return f"{self.folder} holds answers given otherwise: {listed(changed)}."
+        if finished and not self.output.changed(FILE):
+            # A run is often passed on without its logs.
+            saved = self.saved()
+            self.save(answer for answer in by_id(self.folder / FILE).values() if answer.id not in saved)
+        return None
+
+    def begin(self, protocol: RunProtocol) -> None:
+        self.output.write({PROTOCOL: protocol})
+
+    def discard_results(self) -> None:
+        self.output.remove(_RESULTS)
+
+    def discard_answers(self) -> None:
+        for log in self._logs():
+            log.unlink(missing_ok=True)
+        self._log = None
+
+    def saved(self) -> dict[str, Prediction]:
+        answers = {}
+        for log in self._logs():
+            for number, line in enumerate(whole_lines(log), start=1):
+                try:
+                    prediction = Prediction.model_validate(json.loads(line))
+                except ValueError:
+                    raise SVLTAError(
+                        f"{log}, line {number} is damaged. Delete that line, and it will be asked again."
+                    ) from None
+                answers[prediction.id] = prediction
+        return answers
+
+    def save(self, predictions: Iterable[Prediction]) -> None:
+        if not (lines := "".join(prediction.line() for prediction in predictions)):
+            return
+        # Each process of each attempt has a log of its own, and leaves it if a write fails: a torn line must stay last.
+        log = self._log or self.folder / _ANSWERS / f"{uuid.uuid4().hex}.jsonl"
+        self._log = None
+        log.parent.mkdir(parents=True, exist_ok=True)
+        with log.open("a", encoding="utf-8") as file:
+            file.write(lines)
+        self._log = log
+
+    def finish(self, marked: Marked, result: Result, report: str) -> None:
+        marks = marked.rows.select([name for name in _MARKED_COLUMNS if name in marked.rows.column_names])
+        marks = marks.append_column("status", [marked.statuses]).append_column("iou", [marked.ious])
+        predictions = "".join(prediction.line() for prediction in marked.predictions if prediction)
+        # Without its result a run counts as unfinished, so a kill between these writes cannot pair old with new.
+        self.output.remove([RESULT])
+        self.output.write({FILE: predictions, MARKS: as_parquet(marks), REPORT: report, RESULT: result})
+
+    def _logs(self) -> list[Path]:
+        return sorted((self.folder / _ANSWERS).glob(_A_LOG))

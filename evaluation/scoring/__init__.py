@@ -1,0 +1,1 @@
+"""From predictions to scores, with their intervals and blind baselines."""

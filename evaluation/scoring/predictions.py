@@ -1,0 +1,158 @@
+"""Predictions: one JSON object a line, with an `id` and either `start` and `end` or a raw `answer`."""
+
+import json
+import math
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, PositiveInt, ValidationError, field_validator, model_validator
+
+from svlta.evaluation.parsing.answers import Reading, parse_answer, within
+from svlta.generation.common.errors import SVLTAError, first_problem
+from svlta.generation.common.files import well_formed
+from svlta.generation.common.privacy import without_folders
+
+FILE = "predictions.jsonl"
+MAX_BYTES = 2**30
+FILTERED = "filtered by the server"
+HOW_TO_PREDICT = "Put the model's text in `answer`, or give only `id` and the model's own `start` and `end`"
+
+_A_MODELS_OUTPUT = re.compile(
+    r"(?:pred(?:icted|ictions?)?|model|generated)?_?(?:start|end|span|answer|output|response|completion|reply)s?$"
+    r"|pred(?:s|icted|ictions?)?$|(?:start|end)_pred|generat(?:ion|ed_text)"
+)
+
+
+class Prediction(BaseModel):
+    model_config = ConfigDict(coerce_numbers_to_str=True, frozen=True)
+
+    id: str
+    start: float | None = None
+    end: float | None = None
+    answer: str | None = None
+    unit: Literal["seconds", "percent", "frames"] = "seconds"
+    n_frames: PositiveInt | None = None
+    cut_off: bool = False
+    """The model was stopped at its limit of tokens."""
+    why_empty: str | None = None
+    served_by: str | None = None
+    """The exact model that an endpoint said had answered."""
+    asked: str | None = None
+    """A hash of the video's name and the query, where the id does not stand for them."""
+    seen: str | None = None
+    """A hash of the video's file, or of its features."""
+    other_fields: frozenset[str] = Field(default=frozenset(), exclude=True)
+    """What else the record held. They tell a row that was copied from a prediction."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_any_record(cls, record: Any) -> Any:
+        if not isinstance(record, dict):
+            return record
+        if isinstance(windows := record.get("pred_relevant_windows"), list):
+            return _from_qvhighlights(record.get("qid"), windows)
+        own = {name: record[name] for name in _FIELDS if name in record}
+        own |= {name: well_formed(value) for name, value in own.items() if isinstance(value, str)}
+        if own.get("answer") is not None:
+            # Beside an answer, a start and an end may well be the row's labels.
+            return {name: value for name, value in own.items() if name not in ("start", "end")}
+        return own | {"other_fields": record.keys() - own.keys()}
+
+    @field_validator("start", "end", mode="before")
+    @classmethod
+    def _is_no_flag(cls, time: Any) -> Any:
+        if isinstance(time, bool):
+            raise ValueError(f"expected seconds, not {time}")
+        return time
+
+    @field_validator("served_by")
+    @classmethod
+    def _is_no_path(cls, name: str | None) -> str | None:
+        return without_folders(name)
+
+    @model_validator(mode="after")
+    def _says_something(self) -> "Prediction":
+        if "answer" not in self.model_fields_set:
+            if rivals := sorted(filter(_A_MODELS_OUTPUT.match, self.other_fields)):
+                raise ValueError(f"it has `{rivals[0]}`, which is not read. {HOW_TO_PREDICT}")
+            if not {"start", "end"} <= self.model_fields_set:
+                raise ValueError("give both `start` and `end`, or an `answer`")
+        if self.unit == "frames" and not self.n_frames:
+            raise ValueError("the unit `frames` needs `n_frames`")
+        if self.unit != "seconds" and self.start is not None:
+            raise ValueError("`start` and `end` are in seconds; `unit` is for an `answer`")
+        return self
+
+    def read(self, duration: float, query: str | None) -> Reading:
+        if self.why_empty == FILTERED:
+            return Reading(None, "refused")
+        if self.start is None or self.end is None:
+            text = self.answer or ""
+            return parse_answer(text, duration, self.unit, self.n_frames, query=query, cut_off=self.cut_off)
+        if math.isnan(self.start + self.end):
+            return Reading(None, "unreadable")
+        return within(self.start, self.end, duration)
+
+    def line(self) -> str:
+        return json.dumps(self.model_dump(exclude_unset=True)) + "\n"
+
+
+_FIELDS = [name for name in Prediction.model_fields if name != "other_fields"]
+
+
+def _from_qvhighlights(name: Any, windows: list[Any]) -> dict[str, Any]:
+    """A submission there lists windows as [start, end, score], the best first."""
+    if windows and not isinstance(windows[0], list):
+        raise ValueError("`pred_relevant_windows` must be a list of [start, end, score]")
+    return {"id": name} | dict(zip(("start", "end"), windows[0] if windows else (None, None), strict=False))
+
+
+Predictions = str | Path | Iterable[Mapping[str, Any] | Prediction]
+
+
+def by_id(predictions: Predictions) -> dict[str, Prediction]:
+    """Read and check a file, a run's folder, or a list of dictionaries."""
+    if isinstance(predictions, str | Path):
+        records = _lines(Path(predictions))
+    elif isinstance(predictions, Mapping) or not isinstance(predictions, Iterable):
+        raise SVLTAError('Predictions are a file, or a list such as [{"id": …, "start": 1.5, "end": 4}].')
+    else:
+        records = ((f"Prediction {number}", record) for number, record in enumerate(predictions, start=1))
+    found: dict[str, Prediction] = {}
+    for where, record in records:
+        if isinstance(record, Mapping):
+            record = {str(key).strip().lower(): value for key, value in record.items()}
+        try:
+            prediction = Prediction.model_validate(record)
+        except ValidationError as error:
+            raise SVLTAError(f"{where}: {first_problem(error)}.") from None
+        if found.setdefault(prediction.id.strip(), prediction) is not prediction:
+            raise SVLTAError(f"{where}: duplicate id {prediction.id!r}. Give one prediction for each query.")
+    return found
+
+
+def _lines(path: Path) -> Iterator[tuple[str, Any]]:
+    path = path / FILE if path.is_dir() else path
+    if not path.exists():
+        raise SVLTAError(f"There is no file {path}.")
+    if path.stat().st_size > MAX_BYTES:
+        raise SVLTAError(f"{path} is larger than the limit of {MAX_BYTES // 2**30} GB.")
+    number = 0
+    try:
+        with path.open(encoding="utf-8-sig") as file:
+            is_list = file.read(4096).lstrip().startswith("[")
+            file.seek(0)
+            if is_list:
+                yield from ((f"{path}, item {item}", record) for item, record in enumerate(json.load(file), start=1))
+            for number, line in enumerate(file, start=1):
+                if line.strip():
+                    yield f"{path}, line {number}", json.loads(line)
+    except UnicodeDecodeError:
+        raise SVLTAError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    except (ValueError, RecursionError) as error:
+        raise SVLTAError(
+            f"{path}, line {number or getattr(error, 'lineno', 1)}: expected one JSON object a line, or a list of "
+            f"them ({getattr(error, 'msg', error)})."
+        ) from None

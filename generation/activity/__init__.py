@@ -1,0 +1,1 @@
+"""What people can do: the vocabulary, its rules, and chains of actions."""

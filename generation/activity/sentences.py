@@ -1,0 +1,48 @@
+"""The words for a step, and whether they have exactly one answer in its video."""
+
+from functools import cache
+
+from svlta.generation.activity.chains import Chain
+from svlta.generation.activity.vocabulary import AGENTS, OBJECTS, ROOMS, RULES, Action
+from svlta.generation.common.files import data_file
+
+_TEMPLATES = data_file(__file__, "templates")
+_NAMES = OBJECTS | ROOMS | {"": ""}
+
+
+@cache
+def sentence(action: Action, agent: str, scene: int, origin: str, room: str) -> str:
+    """The paper's template sentence, for a step that starts in the room `origin` and ends in `room`."""
+    template = _TEMPLATES["sentence"]["same_room" if origin == room else f"{action.kind}_through_door"]
+    phrase = _TEMPLATES["kinds"][action.kind][0].format(object=action.object, target=action.target)
+    return template.format(agent=agent, phrase=phrase, object=action.object, origin=origin, room=room, scene=scene)
+
+
+@cache
+def query(action: Action, agent: str, room: str) -> str:
+    """Plain English that a person could check against the picture."""
+    return _TEMPLATES["kinds"][action.kind][1].format(
+        person=AGENTS[agent],
+        object=_NAMES[action.object],
+        target=_NAMES[action.target],
+        room=ROOMS[room],
+        drink=_TEMPLATES["drinks"].get(action.object),
+    )
+
+
+def answerable(chain: Chain) -> list[bool]:
+    """For each step, whether a query about it has one answer that can be seen."""
+    steps = list(zip(chain.actions, chain.states, chain.states[1:], strict=False))
+    arrivals = [after.place for action, _, after in steps if action.is_move]
+    return [
+        chain.actions.count(action) == 1
+        and (
+            not action.is_move
+            or (
+                chain.home.metres[before.place, after.place] >= RULES["least_metres"]
+                and not after.hides(action.object)
+                and sum(other == after.place or (other, after.place) in chain.home.beside for other in arrivals) == 1
+            )
+        )
+        for action, before, after in steps
+    ]

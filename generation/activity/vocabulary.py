@@ -1,0 +1,55 @@
+"""The benchmark's actions, objects, rooms, agents and scenes."""
+
+import re
+from dataclasses import dataclass
+
+from svlta.generation.common.files import data_file
+
+_VOCABULARY = data_file(__file__, "vocabulary")
+RULES = data_file(__file__, "rules")
+
+AGENTS: dict[str, str] = _VOCABULARY["agents"]
+ROOMS: dict[str, str] = _VOCABULARY["rooms"]
+OBJECTS: dict[str, str] = {name: entry["name"] for name, entry in _VOCABULARY["objects"].items()}
+SCENES = range(_VOCABULARY["scenes"])
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Action:
+    """One of the 96 actions. Each exists once, so they compare by identity."""
+
+    index: int
+    name: str
+    kind: str
+    is_move: bool
+    object: str = ""
+    target: str = ""
+
+    @property
+    def verb(self) -> str:
+        return self.name.split()[0]
+
+
+def _read_action(index: int, name: str) -> Action:
+    for kind, spelling in RULES["spelling"].items():
+        if match := re.fullmatch(spelling, name):
+            return Action(index, name, kind, kind in ("walk", "run"), *match.groups())
+    raise LookupError(f"No spelling in rules.toml fits the action {name!r}")
+
+
+ACTIONS = {name: _read_action(index, name) for index, name in enumerate(_VOCABULARY["actions"])}
+
+
+def objects_of(kind: str) -> tuple[str, ...]:
+    """The objects that some action of this kind handles."""
+    return tuple(sorted({action.object for action in ACTIONS.values() if action.kind == kind}))
+
+
+PORTABLES = objects_of("grab")
+CONTAINERS = objects_of("open")
+SWITCHES = objects_of("switch_on")
+SEATS = objects_of("sit")
+
+
+def objects_in(scene: int) -> set[str]:
+    return {name for name, entry in _VOCABULARY["objects"].items() if scene in entry["scenes"]}

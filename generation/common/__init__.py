@@ -1,0 +1,1 @@
+"""Plumbing that knows nothing of videos: errors, files, the console, the Hub, and work in parallel."""

@@ -1,0 +1,1 @@
+"""From settings to rows: candidates are drawn, and those that the corpus lacks are chosen."""

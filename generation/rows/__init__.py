@@ -1,0 +1,1 @@
+"""Annotation rows, and the configs that they belong to."""

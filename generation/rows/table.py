@@ -1,0 +1,98 @@
+"""The annotation row, and tables of them."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from svlta.generation.common.errors import SVLTAError
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    """One query and its moment. Times are in seconds."""
+
+    id: str
+    video_id: str
+    recipe: str
+    duration: float
+    start: float
+    end: float
+    sentence: str
+    query: str
+    action: str
+    verb: str
+    object: str
+    room: str
+    scene: int
+    agent: str
+    chain_id: str
+
+
+_TYPES: dict[Any, pa.DataType] = {str: pa.string(), float: pa.float64(), int: pa.int64()}
+SCHEMA = pa.schema((field.name, _TYPES[field.type]) for field in fields(Row))
+
+Configs = dict[str, dict[str, pa.Table]]
+"""The rows of each split of each config."""
+
+Rows: TypeAlias = pa.Table | Iterable[Mapping[str, Any]]
+"""Rows as users have them: a `datasets` split, a list of dictionaries or an Arrow table."""
+
+
+def tables_of(configs: Configs) -> list[pa.Table]:
+    return [table for splits in configs.values() for table in splits.values()]
+
+
+def table_of(rows: Sequence[Row]) -> pa.Table:
+    return pa.table({name: [getattr(row, name) for row in rows] for name in SCHEMA.names}, schema=SCHEMA)
+
+
+def as_arrow(rows: Rows) -> pa.Table:
+    if isinstance(rows, Mapping | str):
+        raise SVLTAError('Expected the rows of one split, such as load_dataset("svlta", "qa")["test"].')
+    try:
+        if hasattr(rows, "with_format") and hasattr(rows, "__len__"):
+            return rows.with_format("arrow")[:]
+        return rows if isinstance(rows, pa.Table) else pa.Table.from_pylist([_with_text_paths(row) for row in rows])
+    except (pa.ArrowException, TypeError, AttributeError) as error:
+        raise SVLTAError(f"These are not annotation rows: {error}") from None
+
+
+def _with_text_paths(row: Mapping[str, Any]) -> Mapping[str, Any]:
+    return {**row, "video": str(row["video"])} if isinstance(row.get("video"), Path) else row
+
+
+def as_table(rows: Rows, *needed: str) -> pa.Table:
+    """The rows as a table that has the needed columns, and a sound moment in every row."""
+    table = as_arrow(rows)
+    try:
+        if not len(table):
+            raise SVLTAError("There are no rows.")
+        for name in ("start", "end", "duration", *needed):
+            if name not in table.column_names or table[name].null_count:
+                raise SVLTAError(f"Every row needs a value for `{name}`.")
+        start, end, duration = spans(table)
+    except (pa.ArrowException, TypeError, AttributeError) as error:
+        raise SVLTAError(f"These are not annotation rows: {error}") from None
+    sound = np.isfinite(duration) & (start >= 0) & (start <= end) & (duration > 0) & np.isfinite(end)
+    if not sound.all():
+        bad = int(sound.argmin())
+        raise SVLTAError(f"Row {bad} has no moment in its video: {start[bad]} to {end[bad]} s of {duration[bad]} s.")
+    return table
+
+
+def spans(table: pa.Table) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The start, end and duration columns."""
+    start, end, duration = (table[name].cast(pa.float64()).to_numpy() for name in ("start", "end", "duration"))
+    return start, end, duration
+
+
+def classes(table: pa.Table, column: str) -> tuple[list[str], np.ndarray]:
+    """A column's distinct values, sorted, and each row's index among them."""
+    values = table[column].cast(pa.string()).fill_null("")
+    names = pc.unique(values).sort()
+    return names.to_pylist(), pc.index_in(values, names).to_numpy().astype(np.int64)

@@ -1,0 +1,1 @@
+"""Where the person, the things and the camera are in each frame."""

@@ -1,0 +1,245 @@
+"""How each kind of action is performed: the whole home at any share of the way through a step."""
+
+import cmath
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from svlta.generation.activity.rules import State
+from svlta.generation.activity.vocabulary import Action
+from svlta.generation.homes.builtin import PEOPLE
+from svlta.generation.homes.floorplan import CATALOGUE
+from svlta.generation.homes.places import Layout, Place
+from svlta.generation.simulator.acting.body import HIP_HEIGHT, UP, Body, Pose, Vec, lifted, placed
+from svlta.generation.simulator.acting.camera import Flight, View, view_of
+from svlta.generation.simulator.acting.gait import Track, ease, feet_together, nearest_turn
+from svlta.generation.simulator.assets.people import ANKLE, MOUTH
+from svlta.generation.simulator.graphics.renderer import p3d
+
+_HELD = CATALOGUE["held"]
+_STEP_BACK = 0.17  # towards a seat, before sitting down
+
+
+@dataclass(frozen=True, slots=True)
+class Cue:
+    """How things stand as a step begins."""
+
+    action: Action
+    state: State
+    hands: tuple[str, str]
+    """What the left and the right hand hold."""
+    hand: int
+    """The hand that acts."""
+    turned: bool
+    """The person has their back to the place, as after standing up."""
+
+
+@dataclass(slots=True)
+class Moment:
+    pose: Pose
+    view: View
+    anchor: complex
+    """The point that the camera circles."""
+    doors: dict[str, float]
+    """How far open, from 0 to 1."""
+    on: set[str]
+    held: dict[str, tuple[int, float, float]] = field(default_factory=dict)
+    """For each thing in hand: the hand, its facing and its tip."""
+    put: dict[str, tuple[str, str]] = field(default_factory=dict)
+
+
+def resting(layout: Layout, thing: str, put: tuple[str, str] | None) -> tuple[Vec, float]:
+    """Where a thing stands and which way it points: its label to the room, or its handle to the person."""
+    place = layout.places[put[1] if put else thing]
+    at = Vec(*place.point(place.use[put[0]] if put else [0, 0, 0]))
+    if "upright" in _HELD[thing]:
+        return at, cmath.phase(place.frame.turn * 1j) - place.frame.side * (0.0 if put else 0.25)
+    return at, cmath.phase(complex(at.x, at.y) - place.spot)
+
+
+def in_hand(thing: str, palm: Vec, facing: float, tip: float) -> p3d.LMatrix4f:
+    return placed(palm - placed(Vec(0), facing, tip).xform_vec(Vec(*_HELD[thing]["grip"])), facing, tip)
+
+
+def door_turn(place: Place, opened: float) -> p3d.LMatrix4f:
+    """What moves a closed door, in the world, to where it is when this far open."""
+    hinge, axis, degrees = place.use["hinge"]
+    about = UP * place.frame.side if axis == "z" else lifted(place.frame.turn)
+    pivot = Vec(*place.point(hinge))
+    return (
+        p3d.LMatrix4f.translate_mat(-pivot)
+        * p3d.LMatrix4f.rotate_mat(degrees * opened, about)
+        * p3d.LMatrix4f.translate_mat(pivot)
+    )
+
+
+@lru_cache(maxsize=128)
+def journey(layout: Layout, kind: str, origin: str, goal: str, turned: bool) -> tuple[Track, Flight]:
+    start, end = layout.places[origin], layout.places[goal]
+    seconds = PEOPLE["seconds"][kind] + layout.metres(origin, goal) / PEOPLE["gaits"][kind]["speed"]
+    first = cmath.phase(start.facing) + math.pi * turned
+    track = Track.along(layout.route(origin, goal), first, cmath.phase(end.facing), seconds, kind)
+    return track, Flight(layout, track, view_of(layout, origin), view_of(layout, goal))
+
+
+class Performer:
+    """Acts out one step."""
+
+    def __init__(self, layout: Layout, body: Body, cue: Cue) -> None:
+        self.layout, self.body, self.cue = layout, body, cue
+        self.place = layout.places[cue.state.place]
+        self.facing = cmath.phase(self.place.facing)
+        self.outwards = lifted(self.place.frame.turn * -1j)
+        # People turn towards the camera's side, so that their faces show.
+        self.about_turn = math.pi * self.place.frame.side
+
+    def at(self, share: float) -> Moment:
+        cue, state = self.cue, self.cue.state
+        facing = self.facing + self.about_turn * cue.turned
+        pose = Pose(self.place.spot, facing, feet_together(self.place.spot, facing))
+        moment = Moment(
+            pose, view_of(self.layout, state.place), self.place.spot, dict.fromkeys(state.opened, 1.0), set(state.on)
+        )
+        moment.put = {thing: (how, target) for thing, how, target in state.put}
+        for hand, thing in zip(pose.hands, cue.hands, strict=True):
+            hand.carry = float(bool(thing))
+        if state.seated and cue.action.kind != "stand":
+            self._lower(pose, 1.0)
+        if cue.turned and cue.action.kind in _AT_THE_PLACE:
+            self._step(pose, Track.shuffle(pose.at, pose.at, facing, self.facing), share / 0.3)
+            share = max(share - 0.3, 0) / 0.7
+        _PERFORMANCES[cue.action.kind](self, moment, share)
+        for index, thing in enumerate(cue.hands):
+            if thing and thing != cue.action.object:
+                self._hold(moment, thing, index)
+        return moment
+
+    def _hold(self, moment: Moment, thing: str, hand: int, settled: float = 0.0, facing: float = 0.0) -> None:
+        """Have the thing in hand, turned `settled` of the way from how it is carried to how it rests."""
+        pose, across = moment.pose, math.radians(_HELD[thing].get("across", 0))
+        outwards = (1.1 + across) * pose.hands[hand].aside - across
+        carried = pose.facing + pose.twist + (outwards, -outwards)[hand]
+        turn = nearest_turn(facing, pose.facing) - carried
+        moment.held[thing] = hand, carried + turn * settled, math.radians(_HELD[thing].get("tip", 0)) * (1 - settled)
+
+    def _step(self, pose: Pose, track: Track, share: float, running: bool = False) -> None:
+        time = min(max(share, 0), 1) * track.seconds
+        pose.at, pose.facing = track.body(time)
+        pose.feet = track.foot(0, time), track.foot(1, time)
+        pace, swing, bounce = track.pace(time), track.swing(time), track.bounce(time)
+        if running:
+            pose.height += pace**0.7 * (0.055 * bounce - 0.09)
+        else:
+            # The hips drop as far as the stride needs, so that a planted foot stays planted.
+            stride = max(max(abs(foot.at - pose.at) for foot in pose.feet) ** 2 - 0.011, 0)
+            pose.height = ANKLE + math.sqrt((HIP_HEIGHT - ANKLE) ** 2 - stride) - 0.008 * pace
+        pose.bend, pose.twist = pace * (0.27 if running else 0.04), pace * swing * (0.2 if running else 0.08)
+        for hand, sign in zip(pose.hands, (-1, 1), strict=True):
+            hand.swing = sign * swing * pace * (0.04 if hand.carry else 0.38 if running else 0.19)
+            hand.carry = max(hand.carry, 0.95 * pace * running)
+
+    def _move(self, moment: Moment, share: float) -> None:
+        action, state = self.cue.action, self.cue.state
+        track, flight = journey(self.layout, action.kind, state.place, state.place_of(action.object), self.cue.turned)
+        self._step(moment.pose, track, share, running=action.kind == "run")
+        moment.anchor, moment.view = moment.pose.at, flight.view(share)
+
+    def _handle(self, moment: Moment, share: float) -> None:
+        """Grab or put: one is the other backwards."""
+        action, hand, thing = self.cue.action, self.cue.hand, self.cue.action.object
+        if action.target:
+            moment.put[thing], share = (action.kind, action.target), 1 - share
+        at, facing = resting(self.layout, thing, moment.put.get(thing))
+        goal = Vec(placed(at, facing).xform_point(Vec(*_HELD[thing]["grip"])))
+        inside = moment.put.get(thing, ("",))[0] == "put_in"
+        towards_person = lifted(self.place.spot - complex(goal.x, goal.y))
+        via = goal + (
+            self.outwards * 0.5 + UP * 0.05 if inside else towards_person * 0.6 + UP * (0.26 if goal.z < 1.2 else 0.12)
+        )
+        reach = ease(share, 0, 0.44) - ease(share, 0.52, 1)
+        moment.pose.hands[hand].carry = float(share > 0.48)
+        self.body.reach(moment.pose, hand, goal, via, reach)
+        moment.view = moment.view.closer(complex(at.x, at.y) - self.place.spot, at.z, share)
+        if share > 0.48:
+            self._hold(moment, thing, hand, reach * reach, facing)
+
+    def _swing_door(self, moment: Moment, share: float) -> None:
+        """Open, stepping along with the door and then back. Closing is the same backwards."""
+        share = share if self.cue.action.kind == "open" else 1 - share
+        moment.doors[self.cue.action.object] = opened = ease(share, 0.24, 0.68)
+        spot, frame = self.place.spot, self.place.frame
+        aside = spot + frame.at(*self.place.use["step"]) - frame.origin
+        turned = self.facing + 0.5 * frame.side
+        if share > 0.68:
+            self._step(moment.pose, Track.shuffle(aside, spot, turned, self.facing), (share - 0.68) / 0.32)
+        elif share > 0.24:
+            self._step(moment.pose, Track.shuffle(spot, aside, self.facing, turned), (share - 0.24) / 0.44)
+        handle = Vec(door_turn(self.place, opened).xform_point(Vec(*self.place.point(self.place.use["touch"]))))
+        via = handle + lifted(moment.pose.at - complex(handle.x, handle.y)) * 0.45 + UP * 0.05
+        self.body.reach(moment.pose, self.cue.hand, handle, via, ease(share, 0, 0.24) - ease(share, 0.68, 0.92))
+
+    def _switch(self, moment: Moment, share: float) -> None:
+        if share >= 0.5:
+            moment.on ^= {self.cue.action.object}
+        press = math.sin(math.pi * ease(share, 0.38, 0.62))
+        goal = Vec(*self.place.point(self.place.use["touch"])) + self.outwards * (0.09 - 0.05 * press)
+        via = goal + self.outwards * 0.35 + UP * 0.16
+        self.body.reach(moment.pose, self.cue.hand, goal, via, ease(share, 0, 0.38) - ease(share, 0.62, 1))
+
+    def _lower(self, pose: Pose, share: float) -> None:
+        """From standing with the back to the seat, to sitting on it."""
+        x, y, z = self.place.point(self.place.use["touch"])
+        standing = self.place.spot + _STEP_BACK * self.place.facing
+        pose.feet = feet_together(standing, pose.facing)
+        pose.at = standing + (complex(x, y) - standing) * share
+        pose.height = HIP_HEIGHT + (z + 0.07 - HIP_HEIGHT) * share
+        pose.bend = 0.7 * math.sin(math.pi * share) - 0.06 * share
+        for hand in pose.hands:
+            hand.carry = max(hand.carry, 0.62 * share)
+
+    def _sit(self, moment: Moment, share: float) -> None:
+        spot, pose = self.place.spot, moment.pose
+        track = Track.shuffle(spot, spot + _STEP_BACK * self.place.facing, pose.facing, self.facing + self.about_turn)
+        self._step(pose, track, share / 0.4)
+        if share > 0.4:
+            self._lower(pose, ease(share, 0.4, 1))
+
+    def _stand(self, moment: Moment, share: float) -> None:
+        spot, pose = self.place.spot, moment.pose
+        if share < 0.72:
+            self._lower(pose, 1 - ease(share, 0, 0.72))
+        else:
+            track = Track.shuffle(spot + _STEP_BACK * self.place.facing, spot, pose.facing, pose.facing)
+            self._step(pose, track, (share - 0.72) / 0.28)
+
+    def _drink(self, moment: Moment, share: float) -> None:
+        pose, hand, thing = moment.pose, self.cue.hand, self.cue.action.object
+        raised = ease(share, 0, 0.28) - ease(share, 0.74, 1)
+        tip = raised * (0.75 + 0.75 * (ease(share, 0.22, 0.55) - ease(share, 0.62, 0.8)))
+        pose.nod = -0.3 * tip
+        # Turn at least side-on to the camera, or the head would hide the drink.
+        off_camera = math.remainder(moment.view.bearing - pose.facing, math.tau)
+        pose.twist = raised * math.copysign(min(max(abs(off_camera) - 1.3, 0), 0.85), off_camera)
+        moment.view = moment.view.closer(pose.at - self.place.spot, pose.height + 0.6, share)
+        facing = pose.facing + pose.twist + (0.35, -0.35)[hand] * raised
+        lip = Vec(0, -0.045, _HELD[thing]["upright"]) - Vec(*_HELD[thing]["grip"])
+        goal = Vec(self.body.head(pose).xform_point(MOUTH)) - placed(Vec(0), facing, tip).xform_vec(lip)
+        via = goal + lifted(cmath.rect(0.12, facing), -0.15)
+        arm = pose.hands[hand]
+        arm.goal, arm.via, arm.reach = goal, via, raised
+        moment.held[thing] = hand, facing, tip
+
+
+_AT_THE_PLACE: dict[str, Callable[[Performer, Moment, float], None]] = {
+    **dict.fromkeys(("grab", "put_on", "put_in"), Performer._handle),
+    **dict.fromkeys(("open", "close"), Performer._swing_door),
+    **dict.fromkeys(("switch_on", "switch_off"), Performer._switch),
+}
+_PERFORMANCES = _AT_THE_PLACE | {
+    "walk": Performer._move,
+    "run": Performer._move,
+    "sit": Performer._sit,
+    "stand": Performer._stand,
+    "drink": Performer._drink,
+}

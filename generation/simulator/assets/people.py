@@ -1,0 +1,188 @@
+"""The six people, as rigid parts. A part's origin is its joint; limbs hang along -z, and +y is forwards."""
+
+from typing import Any
+
+from svlta.generation.simulator.graphics.mesh import Model, Paint, tone
+
+THIGH, SHIN, ANKLE = 0.43, 0.42, 0.08
+UPPER_ARM, FOREARM = 0.29, 0.33  # the forearm reaches to the middle of the palm
+SHOULDERS, NECK = 0.5, 0.57  # above the hips
+HIP_HALF = 0.09
+MOUTH = (0, 0.115, 0.075)  # from the neck
+
+
+def shoulder_half(woman: bool) -> float:
+    return 0.165 if woman else 0.2
+
+
+def person(looks: dict[str, Any], woman: bool) -> Model:
+    body = Model()
+    _trunk(body, looks, woman)
+    _head(body.part("head"), looks, woman)
+    for index, side in enumerate((-1, 1)):
+        _arm(body.part(f"upper_arm{index}"), body.part(f"forearm{index}"), looks, 0.86 if woman else 1.0, side)
+        _leg(
+            body.part(f"thigh{index}"),
+            body.part(f"shin{index}"),
+            body.part(f"foot{index}"),
+            looks,
+            0.9 if woman else 1.0,
+        )
+    return body
+
+
+def _limb(m: Model, colour: str, length: float, top: float, bottom: float) -> None:
+    profile = [
+        (0, -length - bottom),
+        (0.75 * bottom, -length - 0.65 * bottom),
+        (bottom, -length),
+        (0.6 * top + 0.46 * bottom, -0.35 * length),
+        (top, 0),
+        (0.72 * top, 0.68 * top),
+        (0, top),
+    ]
+    m.lathe(colour, profile, sides=8)
+
+
+def _trunk(body: Model, looks: dict[str, Any], woman: bool) -> None:
+    hips, chest, shirt, bottom = body.part("hips"), body.part("chest"), looks["top"][1], looks["bottom"][1]
+    if woman:
+        hips.lathe(bottom, [(0, -0.16), (0.15, -0.11), (0.178, -0.02), (0.16, 0.07), (0.125, 0.14)], squash=(1, 0.72))
+        outline = [
+            (0.15, 0.07),
+            (0.122, 0.17),
+            (0.135, 0.28),
+            (0.158, 0.38),
+            (0.165, 0.48),
+            (0.12, 0.535),
+            (0.04, 0.56),
+        ]
+        chest.ball(shirt, (0.142, 0.095, 0.1), (0, 0.036, 0.375), 12)
+    else:
+        hips.lathe(bottom, [(0, -0.12), (0.14, -0.09), (0.17, -0.01), (0.16, 0.08)], squash=(1, 0.72))
+        hips.lathe("#3a2a1e", [(0.167, 0.045), (0.165, 0.085)], squash=(1, 0.73))
+        outline = [
+            (0.155, 0.06),
+            (0.165, 0.13),
+            (0.172, 0.26),
+            (0.195, 0.4),
+            (0.198, 0.49),
+            (0.14, 0.545),
+            (0.05, 0.575),
+        ]
+    chest.lathe(shirt, [(0, 0.02), *outline], squash=(1, 0.68))
+    chest.lathe(tone(shirt, 0.55), [(0.074, 0.545), (0.058, 0.582)], sides=10)
+    chest.drum(looks["skin"], 0.04 if woman else 0.05, 0.1, (0, 0.003, 0.54), 8)
+
+
+def _arm(upper: Model, fore: Model, looks: dict[str, Any], build: float, side: int) -> None:
+    skin, (sleeves, shirt) = looks["skin"], looks["top"]
+    if sleeves == "long":
+        _limb(upper, shirt, UPPER_ARM, 0.058 * build, 0.046 * build)
+        _limb(fore, shirt, 0.22, 0.046 * build, 0.036 * build)
+    else:
+        _limb(upper, skin, UPPER_ARM, 0.048 * build, 0.04 * build)
+        upper.lathe(
+            shirt, [(0.055 * build, -0.15), (0.059 * build, 0), (0.04 * build, 0.036), (0, 0.05 * build)], sides=8
+        )
+        _limb(fore, skin, 0.24, 0.041 * build, 0.028 * build)
+    fore.ball(skin, (0.022, 0.042, 0.055), (0, 0, -0.295))
+    for y in (-0.027, -0.009, 0.009, 0.027):
+        fore.tube(skin, 0.0105, (0, y, -0.32), (-side * 0.006, y, -0.365), (-side * 0.026, y, -0.39), sides=4)
+    fore.tube(skin, 0.012, (0, 0.025, -0.28), (-side * 0.022, 0.062, -0.335), sides=4)
+
+
+def _leg(thigh: Model, shin: Model, foot: Model, looks: dict[str, Any], build: float) -> None:
+    cut, colour = looks["bottom"]
+    if cut == "skirt":
+        _limb(thigh, looks["skin"], THIGH, 0.07, 0.05)
+        # Half a skirt on each thigh, so that it follows a stride and a seat.
+        thigh.lathe(
+            colour,
+            [(0, -0.3), (0.165, -0.37), (0.165, -0.37), (0.135, -0.17), (0.1, 0.02), (0, 0.08)],
+            sides=10,
+            squash=(1, 0.88),
+        )
+        _limb(shin, looks["skin"], SHIN, 0.053, 0.031)
+    else:
+        _limb(thigh, colour, THIGH, 0.09 * build, 0.064 * build)
+        _limb(shin, colour, SHIN - 0.03, 0.064 * build, 0.048 * build)
+    foot.box(looks["shoes"], 0.048 * build, (-0.06, 0.18 * build), (-ANKLE + 0.008, 0.01), soft=0.038)
+    foot.box(tone(looks["shoes"], -0.35), 0.046 * build, (-0.052, 0.17 * build), (-ANKLE, -ANKLE + 0.018))
+
+
+def _head(m: Model, looks: dict[str, Any], woman: bool) -> None:
+    skin, (style, hair) = looks["skin"], looks["hair"]
+    jaw = 0.068 if woman else 0.08
+    skull = [
+        (0, 0.012),
+        (0.6 * jaw, 0.022),
+        (jaw, 0.055),
+        (0.096, 0.11),
+        (0.1, 0.16),
+        (0.088, 0.215),
+        (0.05, 0.25),
+        (0, 0.258),
+    ]
+    m.lathe(skin, skull, (0, 0.012, 0), 14, (1, 1.08))
+    m.ball(tone(skin, -0.06), (0.015, 0.022, 0.025), (0, 0.118, 0.118), 6)
+    m.ball(
+        "#c2414f" if woman else tone(skin, -0.4),
+        (0.028, 0.012, 0.009 if woman else 0.006),
+        (0, 0.107 if looks.get("beard") else 0.099, 0.072),
+        6,
+    )
+    for side in (-1, 1):
+        m.ball(skin, (0.012, 0.018, 0.027), (side * 0.098, 0.008, 0.135), 6)
+        m.ball("#ffffff", (0.021, 0.011, 0.015), (side * 0.041, 0.104, 0.15), 6)
+        m.ball("#2a1d16", (0.011, 0.008, 0.013), (side * 0.041, 0.111, 0.15), 6)
+        m.tube(
+            tone(hair, -0.2),
+            0.004 if woman else 0.006,
+            (side * 0.02, 0.117, 0.178),
+            (side * 0.064, 0.096, 0.18),
+            sides=4,
+        )
+        if looks.get("glasses"):
+            rim = ((0.014, 0.132), (0.07, 0.132), (0.07, 0.168), (0.014, 0.168), (0.014, 0.132))
+            m.tube("#24262b", 0.004, *((side * x, 0.126, z) for x, z in rim), sides=4)
+            m.tube("#24262b", 0.004, (0, 0.127, 0.16), (side * 0.08, 0.118, 0.16), (side * 0.103, 0.01, 0.16), sides=4)
+    if looks.get("beard"):
+        with m.at((0, 0.018, 0.012), x=-14):
+            m.lathe(hair, [(0, -0.006), (0.055, 0.004), (0.087, 0.045), (0.094, 0.085)], (0, -0.012, 0), 12, (1, 1.06))
+    _hair(m, style, Paint(hair, shine=0.2))
+
+
+def _hair(m: Model, style: str, paint: Paint) -> None:
+    size = 0.108 if style == "cropped" else 0.116
+    # A cap, tipped back off the face.
+    with m.at((0, 0.004, 0.158), x=32):
+        m.lathe(
+            paint,
+            [
+                (0.88 * size, -0.02),
+                (size, 0.005),
+                (0.92 * size, 0.5 * size),
+                (0.58 * size, 0.92 * size),
+                (0, 1.04 * size),
+            ],
+            sides=14,
+            squash=(0.96, 1.07),
+        )
+    if style == "short":
+        m.ball(paint, (0.075, 0.05, 0.032), (0.008, 0.075, 0.24))
+    if style == "long":
+        m.lathe(
+            paint,
+            [(0, -0.17), (0.1, -0.15), (0.128, -0.02), (0.122, 0.14), (0.08, 0.23)],
+            (0, -0.055, 0),
+            12,
+            (1, 0.68),
+        )
+    if style == "bun":
+        m.ball(paint, 0.068, (0, -0.095, 0.26), 10)
+        for side in (-1, 1):
+            m.ball("#e8c24a", 0.017, (side * 0.1, 0.01, 0.095), 6)
+    if style == "ponytail":
+        with m.at((0, -0.115, 0.225), x=-14):
+            m.lathe(paint, [(0, -0.33), (0.035, -0.24), (0.055, -0.1), (0.04, 0), (0, 0.03)], sides=8)

@@ -1,0 +1,1 @@
+"""From where everything is to a picture."""

@@ -1,0 +1,141 @@
+"""Panda3D's software pipe: meshes go in, pixels come out. It needs no display and no driver."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cache
+
+import numpy as np
+from PIL import Image
+
+from svlta.generation.common.errors import SVLTAError
+from svlta.generation.simulator.graphics.mesh import Mesh, Texture
+from svlta.generation.simulator.graphics.textures import painted
+
+try:
+    import panda3d.core as p3d
+except ImportError as error:
+    raise SVLTAError(f"Panda3D cannot be loaded: {error}") from None
+
+SMOOTHING = 2  # frames are drawn this many times larger, and averaged down
+_PIPE = ("TinyOffscreenGraphicsPipe", "p3tinydisplay")
+_KEPT_BUFFERS, _KEPT_STATES = 4, 3000
+_MISSING_X11 = (
+    "Panda3D's software renderer did not load. It needs the system library libX11.so.6, though no display: "
+    "`apt-get install libx11-6` on Debian and Ubuntu, `dnf install libX11` on Fedora."
+)
+
+# Without this the pipe leaks some kilobytes a frame.
+p3d.load_prc_file_data("svlta", "garbage-collect-states 0")
+# Panda3D's own bins sort by memory address, which would let the same frame differ between processes.
+for _order, _name in enumerate(("near", "shell", "far", "shadow", "clear"), start=11):
+    p3d.CullBinManager.get_global_ptr().add_bin(_name, p3d.CullBinManager.BT_unsorted, _order)
+
+_VERTEX = np.dtype([("vertex", "f4", 3), ("normal", "f4", 3), ("color", "f4", 4), ("texcoord", "f4", 2)])
+
+
+@cache
+def _vertex_format() -> p3d.GeomVertexFormat:
+    columns = p3d.GeomVertexArrayFormat()
+    contents = (p3d.Geom.C_point, p3d.Geom.C_normal, p3d.Geom.C_color, p3d.Geom.C_texcoord)
+    for name, width, content in zip(("vertex", "normal", "color", "texcoord"), (3, 3, 4, 2), contents, strict=True):
+        columns.add_column(name, width, p3d.Geom.NT_float32, content)
+    return p3d.GeomVertexFormat.register_format(columns)
+
+
+@cache
+def _state(texture: Texture, clear: bool) -> p3d.RenderState:
+    state = p3d.RenderState.make(p3d.ColorAttrib.make_vertex())
+    if texture:
+        image, loaded = painted(texture), p3d.Texture()
+        loaded.setup_2d_texture(*image.size, p3d.Texture.T_unsigned_byte, p3d.Texture.F_rgb)
+        loaded.set_ram_image(image.tobytes("raw", "BGR", 0, -1))
+        loaded.set_minfilter(p3d.SamplerState.FT_nearest_mipmap_nearest)
+        loaded.set_magfilter(p3d.SamplerState.FT_nearest)
+        state = state.add_attrib(p3d.TextureAttrib.make(loaded))
+    if clear:
+        state = state.add_attrib(p3d.TransparencyAttrib.make(p3d.TransparencyAttrib.M_alpha))
+        state = state.add_attrib(p3d.DepthWriteAttrib.make(p3d.DepthWriteAttrib.M_off))
+        state = state.add_attrib(p3d.CullBinAttrib.make("clear", 0))
+    return state
+
+
+def attach(parent: p3d.NodePath, name: str, coloured: Iterable[tuple[Mesh, np.ndarray]]) -> p3d.NodePath:
+    """One node for the meshes and their points' colours, merged into a batch for each texture."""
+    batches = defaultdict(list)
+    for mesh, colours in coloured:
+        batches[mesh.paint.texture, mesh.paint.alpha < 1].append((mesh, colours))
+    node = p3d.GeomNode(name)
+    for material, batch in batches.items():
+        node.add_geom(_geom(batch), _state(*material))
+    return parent.attach_new_node(node)
+
+
+def _geom(batch: list[tuple[Mesh, np.ndarray]]) -> p3d.Geom:
+    vertices = np.zeros(sum(len(mesh.points) for mesh, _ in batch), dtype=_VERTEX)
+    triangles, first = [], 0
+    for mesh, colours in batch:
+        own = vertices[first : first + len(mesh.points)]
+        own["vertex"], own["normal"], own["color"] = mesh.points, mesh.normals, mesh.paint.alpha
+        own["color"][:, : colours.shape[1]] = colours
+        if mesh.uv is not None:
+            own["texcoord"] = mesh.uv
+        triangles.append(mesh.triangles + first)
+        first += len(own)
+    data = p3d.GeomVertexData("", _vertex_format(), p3d.Geom.UH_static)
+    data.modify_array_handle(0).copy_data_from(vertices.view(np.uint8))
+    primitive = p3d.GeomTriangles(p3d.Geom.UH_static)
+    primitive.set_index_type(p3d.Geom.NT_uint32)
+    primitive.modify_vertices().modify_handle().copy_data_from(np.concatenate(triangles).astype(np.uint32).ravel())
+    geom = p3d.Geom(data)
+    geom.add_primitive(primitive)
+    return geom
+
+
+class Pipe:
+    """Two pipes that draw at once corrupt each other's frames, so a process has one: see `shared_pipe`."""
+
+    def __init__(self) -> None:
+        self._pipe = p3d.GraphicsPipeSelection.get_global_ptr().make_pipe(*_PIPE)
+        if self._pipe is None:
+            raise SVLTAError(_MISSING_X11)
+        self._engine = p3d.GraphicsEngine(self._pipe)
+        self._outputs: dict[tuple[int, int], tuple[p3d.GraphicsOutput, p3d.DisplayRegion, p3d.Texture]] = {}
+
+    def draw(self, camera: p3d.NodePath, size: tuple[int, int]) -> np.ndarray:
+        """What the camera sees, as read-only RGB of [height, width, 3]."""
+        output, region, target = self._output(size)
+        region.set_camera(camera)
+        output.set_active(True)
+        self._engine.render_frame()
+        output.set_active(False)
+        # Every doorway's window makes new states, which the long-lived ones' caches would keep for ever.
+        if p3d.RenderState.get_num_states() > _KEPT_STATES:
+            p3d.RenderState.clear_cache()
+        # The image is bottom-up BGRA. Read as RGBX it needs no copy, and the small one is put right in passing.
+        drawn = np.frombuffer(target.get_ram_image(), np.uint8)
+        large = Image.frombuffer("RGBX", (target.get_x_size(), target.get_y_size()), drawn, "raw", "RGBX", 0, 1)
+        small = large.reduce(SMOOTHING).tobytes("raw", "RGBX", 0, -1)
+        pixels = Image.frombytes("RGB", size, small, "raw", "BGRX").tobytes()
+        return np.frombuffer(pixels, np.uint8).reshape(size[1], size[0], 3)
+
+    def _output(self, size: tuple[int, int]) -> tuple[p3d.GraphicsOutput, p3d.DisplayRegion, p3d.Texture]:
+        if size not in self._outputs:
+            if len(self._outputs) == _KEPT_BUFFERS:
+                self._engine.remove_window(self._outputs.pop(next(iter(self._outputs)))[0])
+            properties = p3d.FrameBufferProperties()
+            properties.set_rgb_color(True)
+            properties.set_depth_bits(16)
+            window = p3d.WindowProperties(size=(size[0] * SMOOTHING, size[1] * SMOOTHING))
+            output = self._engine.make_output(
+                self._pipe, "frames", 0, properties, window, p3d.GraphicsPipe.BF_refuse_window
+            )
+            output.set_clear_color((0.82, 0.8, 0.76, 1))
+            target = p3d.Texture()
+            output.add_render_texture(target, p3d.GraphicsOutput.RTM_copy_ram)
+            self._outputs[size] = output, output.make_display_region(), target
+        return self._outputs[size]
+
+
+@cache
+def shared_pipe() -> Pipe:
+    return Pipe()

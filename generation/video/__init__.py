@@ -1,0 +1,1 @@
+"""A row's frames, drawn or decoded, and its MP4 file."""

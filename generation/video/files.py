@@ -1,0 +1,65 @@
+"""Video files: writing H.264 that a browser plays, and finding a file's bytes."""
+
+import io
+import zipfile
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import IO, Any
+
+import av
+import numpy as np
+from av.video.reformatter import VideoReformatter
+
+from svlta.generation.activity.home import FPS
+
+Video = str | Path | Mapping[str, Any]
+"""A path, `zip://MEMBER::ARCHIVE` as `datasets` gives it, or the `path` and `bytes` of a `datasets` column."""
+
+_BT601 = 6  # FFmpeg's code for the colour matrix that it converts with; untagged, a browser may guess another
+
+PYAV = int(av.__version__.split(".")[0])
+# There is a process on every core. Before version 17, PyAV converts on one thread and takes no such argument.
+ONE_THREAD: dict[str, Any] = {"threads": 1} if PYAV >= 17 else {}
+
+
+def encode(pictures: Iterable[np.ndarray], size: tuple[int, int], preset: str = "veryfast") -> bytes:
+    # FFmpeg moves the index to the front by opening the file again, so it needs a real one.
+    with TemporaryDirectory(prefix="svlta-") as scratch:
+        _write(pictures, size, preset, path := Path(scratch, "video.mp4"))
+        return path.read_bytes()
+
+
+def _write(pictures: Iterable[np.ndarray], size: tuple[int, int], preset: str, path: Path) -> None:
+    with av.open(str(path), "w", "mp4", options={"movflags": "faststart"}) as file:
+        # One thread, as there is a process on every core. Without `cpu-independent`, the bytes vary from run to run.
+        stream = file.add_stream("libx264", FPS, {"preset": preset, "threads": "1", "x264-params": "cpu-independent=1"})
+        codec = stream.codec_context
+        codec.width, codec.height, codec.pix_fmt, codec.colorspace = *size, "yuv420p", _BT601
+        converter = VideoReformatter()
+        for index, picture in enumerate(pictures):
+            frame = converter.reformat(av.VideoFrame.from_ndarray(picture, "rgb24"), format="yuv420p", **ONE_THREAD)
+            frame.pts = index
+            file.mux(stream.encode(frame))
+        file.mux(stream.encode())
+
+
+def opened(video: Video) -> IO[bytes]:
+    """A file object, so that a name from a stranger's dataset is never taken for an address."""
+    if isinstance(video, Mapping):
+        return io.BytesIO(video["bytes"]) if video.get("bytes") else opened(video["path"])
+    if not str(video).startswith("zip://"):
+        return Path(video).open("rb")
+    member, archive = str(video).removeprefix("zip://").split("::", 1)
+    with zipfile.ZipFile(archive) as files:
+        return io.BytesIO(files.read(member))
+
+
+def content_of(video: Video) -> bytes:
+    with opened(video) as file:
+        return file.read()
+
+
+def bytes_in(video: Video) -> int:
+    with opened(video) as file:
+        return file.seek(0, io.SEEK_END)

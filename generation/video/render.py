@@ -1,0 +1,103 @@
+"""Recipes as MP4 files."""
+
+import re
+from collections.abc import Callable, Iterable
+from functools import partial
+from pathlib import Path
+
+import pyarrow as pa
+from pydantic import BaseModel
+
+from svlta.generation.common.errors import NotFilmed, SVLTAError
+from svlta.generation.common.files import read_record
+from svlta.generation.common.outputs import Output
+from svlta.generation.common.parallel import Cores, Spread, run_shards
+from svlta.generation.common.release import LOOK
+from svlta.generation.recipe import Recipe, recipe_of
+from svlta.generation.video.files import encode
+from svlta.generation.video.frames import draw
+
+FORMAT = 1
+RECORD = "render.json"
+
+Camera = Callable[[str, Recipe, tuple[int, int]], bytes]
+"""Gives the MP4 file of a video's id, its recipe and a size."""
+
+
+class Rendering(BaseModel):
+    """What a folder's videos have in common, so that a rerun never mixes in others."""
+
+    format: int = FORMAT
+    look: int | None
+    """None for VirtualHome's pictures."""
+    size: tuple[int, int]
+
+    def __str__(self) -> str:
+        return f"{self.size[0]}x{self.size[1]}, " + (f"in look {self.look}" if self.look else "filmed in VirtualHome")
+
+
+def rendering_of(folder: Path) -> Rendering | None:
+    return read_record(folder / RECORD, Rendering, FORMAT) if (folder / RECORD).exists() else None
+
+
+def videos_of(rows: pa.Table) -> dict[str, str]:
+    """Each video's recipe, in the order of the rows."""
+    return dict(zip(rows["video_id"].to_pylist(), rows["recipe"].to_pylist(), strict=True))
+
+
+def check_file_names(videos: dict[str, str]) -> None:
+    if unsafe := [name for name in videos if not re.fullmatch(r"\w[\w-]{0,99}", name)]:
+        raise SVLTAError(f"The video id {unsafe[0][:100]!r} cannot be a file name.")
+
+
+def render_videos(
+    videos: dict[str, str],
+    folder: Path,
+    size: tuple[int, int],
+    spread: Spread | None = None,
+    film: Camera | None = None,
+    overwrite: bool = False,
+) -> dict[str, str]:
+    """Write `<video_id>.mp4` for each video that the folder lacks: drawn, or by `film`. Gives why any failed."""
+    if size[0] % 2 or size[1] % 2:
+        raise SVLTAError(f"H.264 needs an even width and height, not {size[0]}x{size[1]}.")
+    check_file_names(videos)
+    failures = {}
+    with Output(folder, "render", overwrite).locked() as output:
+        _make_room(output, Rendering(look=None if film else LOOK, size=size), videos)
+        shards = [(name, recipe) for name, recipe in videos.items() if not (folder / f"{name}.mp4").exists()]
+        # The last few go longest first, so that the workers finish together.
+        shards[-64:] = sorted(shards[-64:], key=lambda shard: -recipe_of({"recipe": shard[1]}).frames)
+        work = partial(_render_one, film or _drawn, size)
+        for name, outcome in run_shards(work, shards, len(videos), "Rendering videos", spread or Cores()):
+            if isinstance(outcome, bytes):
+                output.write({f"{name}.mp4": outcome})
+            else:
+                failures[name] = outcome
+    return failures
+
+
+def _make_room(output: Output, wanted: Rendering, videos: Iterable[str]) -> None:
+    """Afterwards, any of the videos that the folder has was made by us, as `wanted`."""
+    if found := output.record(RECORD, Rendering, FORMAT):
+        output.adopt([RECORD, *(path.name for path in output.folder.glob("v*.mp4"))])
+    ours = {name for name in output.names if name.endswith(".mp4")}
+    if ours and found != wanted:
+        output.refuse(f"{output.folder} holds videos of {found or 'an unknown size'}.")
+        output.remove(ours)
+    # Finished videos are not read again, which would take minutes, unless the user asks to have changed ones replaced.
+    files = [f"{name}.mp4" for name in videos]
+    output.remove(name for name in files if name not in ours or (output.overwrite and output.changed(name)))
+    output.write({RECORD: wanted})
+
+
+def _render_one(camera: Camera, size: tuple[int, int], shard: tuple[str, str]) -> tuple[str, bytes | str]:
+    name, recipe = shard
+    try:
+        return name, camera(name, recipe_of({"recipe": recipe}), size)
+    except NotFilmed as reason:
+        return name, str(reason)
+
+
+def _drawn(name: str, recipe: Recipe, size: tuple[int, int]) -> bytes:
+    return encode(draw(recipe, range(recipe.frames), size), size)
