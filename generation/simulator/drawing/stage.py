@@ -159,10 +159,10 @@ class Stage:
             attach(furniture, name, baked(built(name, self.colours), frame))
         walls = furniture.attach_new_node("shell")
         for wall in room.walls:
-            faces = Model(list(walls.wall_faces(room, wall)))
-            attach(walls, "wall", baked(walls.mouldings(room, wall), wall.frame) + baked(faces))
-        attach(walls, "floor", baked(Model(list(walls.floor(room, self.colours)))))
-        attach(walls, "ceiling", baked(walls.ceiling(room)))
+            faces = Model(list(surfaces.wall_faces(room, wall)))
+            attach(walls, "wall", baked(surfaces.mouldings(room, wall), wall.frame) + baked(faces))
+        attach(walls, "floor", baked(Model(list(surfaces.floor(room, self.colours)))))
+        attach(walls, "ceiling", baked(surfaces.ceiling(room)))
         return furniture, walls
 
     def _fixture(self, parent: p3d.NodePath, name: str) -> None:

@@ -222,7 +222,8 @@ def test_adapting_to_videos_laid_out_as_charades(here, filmed):
 
 def test_a_model_goes_to_the_hub_privately_and_comes_back(here, hub):
     env = hub.environment(here)
-    program = "from svlta.evaluation.grounding.checkpoints import *; push(Path('model'), 'us/m', False); print(locate('us/m'))"
+    program = "from svlta.evaluation.grounding.checkpoints import *; "
+ "push(Path('model'), 'us/m', False); print(locate('us/m'))"
     fetched = Path(run("python", "-c", program, cwd=here, env=env).stdout.strip())
     repo = hub.repos["us/m"]
     assert repo.private and sorted(repo.files)[:-1] == ["README.md", "config.json", "log.jsonl", "model.safetensors"]
