@@ -18,6 +18,7 @@ from svlta.generation.simulator.acting.motion import Moment, door_turn, in_hand,
 from svlta.generation.simulator.acting.playback import Film
 from svlta.generation.simulator.assets import MODELS, Colours, kitchen
 from svlta.generation.simulator.assets.people import person
+from svlta.generation.simulator.drawing import surfaces
 from svlta.generation.simulator.drawing.visibility import Window, visible_rooms
 from svlta.generation.simulator.graphics.mesh import Mesh, Model, Paint, rgb
 from svlta.generation.simulator.graphics.renderer import attach, p3d, shared_pipe
