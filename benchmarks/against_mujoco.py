@@ -19,7 +19,7 @@ import svlta
 from svlta.generation.homes.places import layout
 from svlta.generation.simulator.drawing.stage import Stage, stage
 from svlta.generation.simulator.graphics import renderer
-from svlta.generation.simulator.graphics.renderer import p3d, shared_pipe
+from svlta.generation.simulator.graphics.renderer import p3d, shared_renderer
 from svlta.generation.video.frames import SIZE, even_times
 
 VERTEX_FLOATS = 12
@@ -82,7 +82,7 @@ if __name__ == "__main__":
         ("smooth, the default of both", 2, 4),
         ("jagged, which svlta does not offer", 1, 0),
     ):
-        shared_pipe.cache_clear()
+        shared_renderer.cache_clear()
         ours, theirs = [], []
         for row in rows:
             for moment in even_times(row["duration"], 4):

@@ -18,7 +18,7 @@ SCRIPTS = [
 ]
 
 if __name__ == "__main__":
-    films = []
+    clips = []
     for scene, agent, place, names in SCRIPTS:
         home, actions = builtin_home(scene), [ACTIONS[name] for name in names]
         steps = tuple(
@@ -26,9 +26,9 @@ if __name__ == "__main__":
             for action, (before, after) in zip(actions, pairwise(replay(home, State(place), actions)), strict=True)
         )
         recipe = Recipe("builtin", scene, agent, 0, State(place), steps)
-        films.append(draw(recipe, [index * recipe.frames // 100 for index in range(100)], (320, 240)))
+        clips.append(draw(recipe, [index * recipe.frames // 100 for index in range(100)], (320, 240)))
     frames = []
-    for pictures in zip(*films, strict=True):
+    for pictures in zip(*clips, strict=True):
         frames.append(Image.new("RGB", (646, 240), "white"))
         for index, picture in enumerate(pictures):
             frames[-1].paste(Image.fromarray(picture), (326 * index, 0))

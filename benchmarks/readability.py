@@ -12,7 +12,7 @@ from transformers import AutoModel, AutoProcessor
 import svlta
 from svlta.generation.activity.vocabulary import OBJECTS, ROOMS, SCENES, objects_in
 from svlta.generation.recipe import recipe_of
-from svlta.generation.simulator.acting.playback import Film
+from svlta.generation.simulator.acting.playback import Playback
 
 JUDGE = "google/siglip2-base-patch16-224"
 
@@ -50,9 +50,9 @@ def rooms(judge: Judge, rows: list[dict], rng: Random) -> None:
     """One random frame of each video. Its room is the one that the person is in."""
     labels, seen, wrong = judge.texts([f"a photo of a {label}." for label in ROOMS.values()]), Counter(), Counter()
     for row in rows:
-        film = Film(recipe_of(row))
-        frame = rng.randrange(film.recipe.frames)
-        room = film.room(frame)
+        playback = Playback(recipe_of(row))
+        frame = rng.randrange(playback.recipe.frames)
+        room = playback.room(frame)
         seen[room] += 1
         wrong[room] += list(ROOMS)[(judge.pictures(svlta.frames(row, [frame / 10])) @ labels.T).argmax()] != room
     by_room = ", ".join(f"{room} {1 - wrong[room] / seen[room]:.0%}" for room in ROOMS)

@@ -20,7 +20,7 @@ from svlta.generation.simulator.acting.body import Body, Pose, Vec
 from svlta.generation.simulator.acting.gait import feet_together
 from svlta.generation.simulator.assets import Colours
 from svlta.generation.simulator.drawing.stage import baked, built, stage
-from svlta.generation.simulator.graphics.renderer import attach, p3d, shared_pipe
+from svlta.generation.simulator.graphics.renderer import attach, p3d, shared_renderer
 from svlta.generation.video.frames import draw
 
 Pictures = Iterator[tuple[str, np.ndarray]]
@@ -30,8 +30,8 @@ def alone(name: str, scene: int, size: tuple[int, int] = (336, 336)) -> np.ndarr
     """The object on a plain ground, from the front and a little above, as it is when closed and off."""
     root = p3d.NodePath("alone")
     root.set_bin("near", 0)
-    model = built(name, Colours(**floor_plan(scene).colours))
-    node = attach(root, name, baked(model) + (baked(model.parts["door"]) if "door" in model.parts else []))
+    shape = built(name, Colours(**floor_plan(scene).colours))
+    node = attach(root, name, baked(shape) + (baked(shape.parts["door"]) if "door" in shape.parts else []))
     low, high = node.get_tight_bounds()
     flat = name in PORTABLES and high.z - low.z < 0.12
     towards = Vec(-0.6, -0.5, 0.9) if flat else Vec(-0.42, -1, 0.36)
@@ -40,7 +40,7 @@ def alone(name: str, scene: int, size: tuple[int, int] = (336, 336)) -> np.ndarr
     camera.node().get_lens().set_near_far(0.2, 20)
     camera.set_pos((low + high) / 2 + towards.normalized() * (high - low).length() * 1.95)
     camera.look_at(p3d.LPoint3f((low + high) / 2))
-    return shared_pipe().draw(camera, size)
+    return shared_renderer().draw(camera, size)
 
 
 def recipe_for(action: Action, scene: int, agent: str, rng: Random, start: State | None = None) -> Recipe:
@@ -73,7 +73,7 @@ def people(rng: Random) -> Pictures:
             for name, node in home.person(agent).items():
                 node.set_mat(parts[name])
             home.aim(Vec(spot.real, spot.imag - 1.3, 1.25), Vec(spot.real, spot.imag, 0.98), (224, 336))
-            yield agent, shared_pipe().draw(home.camera, (224, 336))
+            yield agent, shared_renderer().draw(home.camera, (224, 336))
 
 
 def actions(rng: Random) -> Pictures:

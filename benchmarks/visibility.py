@@ -7,19 +7,19 @@ from common import arguments, print_row, sample_rows
 
 from svlta.generation.activity.vocabulary import OBJECTS, SCENES
 from svlta.generation.recipe import recipe_of
-from svlta.generation.simulator.acting.playback import Film
+from svlta.generation.simulator.acting.playback import Playback
 from svlta.generation.simulator.drawing.stage import stage
-from svlta.generation.simulator.graphics.renderer import p3d, shared_pipe
+from svlta.generation.simulator.graphics.renderer import p3d, shared_renderer
 from svlta.generation.video.frames import SIZE
 
 MIN_OBJECT, MIN_PERSON = 300, 1500
 SHARES = (0.99, 0.5, 0.3, 0.7, 0.01, 0.15, 0.4, 0.6, 0.85)
 
 
-def pixels(film: Film, frame: int, name: str) -> tuple[int, int]:
+def pixels(playback: Playback, frame: int, name: str) -> tuple[int, int]:
     """The pixels of the object and of the person: those that a change of its colour changes by at least half."""
-    home = stage(film.layout)
-    home.dress(film, frame, SIZE)
+    home = stage(playback.layout)
+    home.dress(playback, frame, SIZE)
 
     def count(node: p3d.NodePath) -> int:
         before, pictures = node.get_state(), []
@@ -27,17 +27,18 @@ def pixels(film: Film, frame: int, name: str) -> tuple[int, int]:
         node.set_light_off(9)
         for grey in (0, 1):
             node.set_color(grey, grey, grey, 1, 9)
-            pictures.append(shared_pipe().draw(home.camera, SIZE)[..., 1].astype(int))
+            pictures.append(shared_renderer().draw(home.camera, SIZE)[..., 1].astype(int))
         node.set_state(before)
         return int(np.sum(pictures[1] - pictures[0] > 127))
 
-    return count(home.objects[name]), count(home.person(film.recipe.agent)["head"].parent)
+    return count(home.objects[name]), count(home.person(playback.recipe.agent)["head"].parent)
 
 
 def can_be_seen(row: dict) -> bool:
-    film = Film(recipe_of(row))
+    playback = Playback(recipe_of(row))
     counts = (
-        pixels(film, int(10 * (row["start"] + share * (row["end"] - row["start"]))), row["object"]) for share in SHARES
+        pixels(playback, int(10 * (row["start"] + share * (row["end"] - row["start"]))), row["object"])
+        for share in SHARES
     )
     return any(thing >= MIN_OBJECT and person >= MIN_PERSON for thing, person in counts)
 

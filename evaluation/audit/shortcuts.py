@@ -49,14 +49,14 @@ def true_steps(videos: list[list[dict[str, Any]]]) -> dict[str, Any]:
 
 def room_oracle(videos: list[list[dict[str, Any]]]) -> float:
     """It knows the person's room in each frame, and answers their longest stay in the room that the query names."""
-    from svlta.generation.simulator.acting.playback import Film
+    from svlta.generation.simulator.acting.playback import Playback
 
     ious = []
     for video in videos:
-        film, stays = Film(recipe_of(video[0])), defaultdict(list)
-        for room, frames in groupby(range(0, film.recipe.frames, 5), film.room):
+        playback, stays = Playback(recipe_of(video[0])), defaultdict(list)
+        for room, frames in groupby(range(0, playback.recipe.frames, 5), playback.room):
             stay = list(frames)
-            stays[room].append((stay[0] / FPS, min(stay[-1] + 5, film.recipe.frames) / FPS))
+            stays[room].append((stay[0] / FPS, min(stay[-1] + 5, playback.recipe.frames) / FPS))
         for row in video:
             start, end = np.array(max(stays[row["room"]], key=lambda stay: stay[1] - stay[0], default=(0, 0)))
             ious.append(iou(start, end, row["start"], row["end"]))

@@ -1,4 +1,4 @@
-"""A home as the planner sees it: a table of facts, with no geometry."""
+"""A home as the planner sees it: its places, distances and timings, with no geometry."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field

@@ -39,7 +39,7 @@ def answerable(chain: Chain) -> list[bool]:
         and (
             not action.is_move
             or (
-                chain.home.metres[before.place, after.place] >= RULES["least_metres"]
+                chain.home.metres[before.place, after.place] >= RULES["min_metres"]
                 and not after.hides(action.object)
                 and sum(other == after.place or (other, after.place) in chain.home.beside for other in arrivals) == 1
             )

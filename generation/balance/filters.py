@@ -23,16 +23,16 @@ def closest(counts: np.ndarray, shares: np.ndarray, total: int, rng: np.random.G
     return np.bincount(cell[taken], minlength=len(counts))
 
 
-def icgf(counts: np.ndarray, shares: np.ndarray, most_dropped: int, rng: np.random.Generator) -> np.ndarray:
+def icgf(counts: np.ndarray, shares: np.ndarray, max_dropped: int, rng: np.random.Generator) -> np.ndarray:
     """Inequality constrained global filtering, exactly: the best total, and the best cells for that total."""
-    totals = counts.sum() - np.arange(most_dropped + 1)
+    totals = counts.sum() - np.arange(max_dropped + 1)
     gaps = np.concatenate(
-        [_least_gaps(counts, shares, some) for some in np.array_split(totals, 1 + len(totals) // 10_000)]
+        [_min_gaps(counts, shares, some) for some in np.array_split(totals, 1 + len(totals) // 10_000)]
     )
     return closest(counts, shares, int(totals[gaps.round(6).argmin()]), rng)
 
 
-def _least_gaps(counts: np.ndarray, shares: np.ndarray, totals: np.ndarray) -> np.ndarray:
+def _min_gaps(counts: np.ndarray, shares: np.ndarray, totals: np.ndarray) -> np.ndarray:
     targets = totals[:, None] * shares
     # At any total, every cell first takes what it can below its target. Of the rows that remain to be placed,
     # one to a cell may go where the target has a fraction left, and the rest each add 1.
@@ -43,16 +43,16 @@ def _least_gaps(counts: np.ndarray, shares: np.ndarray, totals: np.ndarray) -> n
     return (targets - floors).sum(axis=1) + (cheap * used).sum(axis=1) + remaining - used.sum(axis=1)
 
 
-def adversarial(counts: np.ndarray, shares: np.ndarray, most_dropped: int, rng: np.random.Generator) -> np.ndarray:
+def adversarial(counts: np.ndarray, shares: np.ndarray, max_dropped: int, rng: np.random.Generator) -> np.ndarray:
     """Drop one row after another from the most over-represented cell."""
     kept = counts.copy()
-    for _ in range(most_dropped):
+    for _ in range(max_dropped):
         kept[np.where(kept > 0, kept - shares * kept.sum(), -np.inf).argmax()] -= 1
     return kept
 
 
-def at_random(counts: np.ndarray, shares: np.ndarray, most_dropped: int, rng: np.random.Generator) -> np.ndarray:
-    return counts - rng.multivariate_hypergeometric(counts, most_dropped)
+def at_random(counts: np.ndarray, shares: np.ndarray, max_dropped: int, rng: np.random.Generator) -> np.ndarray:
+    return counts - rng.multivariate_hypergeometric(counts, max_dropped)
 
 
 FILTERS: dict[str, Filter] = {"icgf": icgf, "adversarial": adversarial, "random": at_random}

@@ -65,9 +65,9 @@ class Layout:
             clearance(grid, self.obstacles).min(axis=1) + 0.4, abs(grid[:, None] - spots).min(axis=1)
         )
         landmark = next(piece for piece in room.pieces if piece.kind == CATALOGUE["landmarks"][room.name])
-        sight = landmark.frame.at(0, -landmark.size[1] / 2)
-        spot = complex(grid[(np.minimum(room_to_spare, 1.15) - 0.06 * abs(grid - sight)).round(4).argmax()])
-        towards = sight - spot
+        focus = landmark.frame.at(0, -landmark.size[1] / 2)
+        spot = complex(grid[(np.minimum(room_to_spare, 1.15) - 0.06 * abs(grid - focus)).round(4).argmax()])
+        towards = focus - spot
         return Place(room.name, landmark.frame, {}, spot, towards / abs(towards))
 
     def _find_routes(self) -> None:

@@ -12,8 +12,8 @@ from svlta.generation.activity.sentences import answerable
 from svlta.generation.activity.vocabulary import ACTIONS, RULES
 from svlta.generation.planning.settings import Settings
 
-MAX_STRETCH: int = RULES["most_stretch"]
-LONGEST_CHAIN = 14
+MAX_STRETCH: int = RULES["max_stretch"]
+MAX_CHAIN_LENGTH = 14
 # Short chains are drawn most: only they let one brief action fill most of a video.
 _LENGTHS = (2, 2, 2, 3, 3, 3, 3, 4, 4, 4, 5, 5, 6, 6, 7, 8, 9, 10, 11, 12, 13)
 _SHUFFLES = 3
@@ -31,7 +31,7 @@ class Stock:
 
     @classmethod
     def of(cls, chains: list[Chain]) -> "Stock":
-        steps = np.zeros((len(chains), LONGEST_CHAIN, 3), dtype=np.int32)
+        steps = np.zeros((len(chains), MAX_CHAIN_LENGTH, 3), dtype=np.int32)
         for row, chain in zip(steps, chains, strict=True):
             row[: len(chain.actions)] = [
                 (action.index, chain.home.natural_frames(action, before.place, after.place), has_answer)
@@ -71,7 +71,7 @@ class ChainSupply:
 
     def draw_long(self, count: int) -> dict[str, Stock]:
         """Chains with steps enough for one of them to be a small part of the video."""
-        return self.draw(2 * count, tuple(range(6, LONGEST_CHAIN)))
+        return self.draw(2 * count, tuple(range(6, MAX_CHAIN_LENGTH)))
 
     def _reweigh(self, drawn: np.ndarray) -> None:
         counts = np.bincount(drawn, minlength=len(ACTIONS)) + 2.0

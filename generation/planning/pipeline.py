@@ -50,8 +50,8 @@ def briefs(settings: Settings) -> tuple[list[Brief], Brief]:
         shares=short / short.sum(),
         mean_video=175 * FPS,
         video_limits=(90 * FPS, 240 * FPS),
-        least_moment=4 * FPS + 1,
-        most_share=0.12,
+        min_moment=4 * FPS + 1,
+        max_share=0.12,
         brevity=4.0,
     )
     return default, needle

@@ -121,7 +121,7 @@ class _Planner:
         total = ends[..., -1:]
         cells = CELL_OF_PARTS[part(ends - frames, total), part(ends, total)]
         share = frames / total
-        allowed = answerable & (frames >= brief.least_moment) & (share < brief.most_share)
+        allowed = answerable & (frames >= brief.min_moment) & (share < brief.max_share)
         price = brief.brevity * (share - SPANNED[cells] / PARTS) if self.settings.planning else 0
         return cells, np.where(allowed, wants[actions, cells] - price, _UNUSABLE)
 

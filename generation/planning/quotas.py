@@ -32,8 +32,8 @@ class Brief:
     shares: np.ndarray
     mean_video: float
     video_limits: tuple[int, int] = (1, 600 * FPS)
-    least_moment: int = FPS
-    most_share: float = 1.0
+    min_moment: int = FPS
+    max_share: float = 1.0
     """The largest part of its video that a moment may be."""
     brevity: float = 0.0
     """The price of a moment's share of its video: the lean towards short moments within each cell."""

@@ -17,7 +17,7 @@ from svlta.generation.common.errors import SVLTAError
 from svlta.generation.recipe import Recipe, recipe_of
 
 if TYPE_CHECKING:
-    from svlta.generation.simulator.acting.playback import Film
+    from svlta.generation.simulator.acting.playback import Playback
 
 SIZE = (448, 336)
 MIN_SIDE, MAX_SIDE = 16, 2048
@@ -83,16 +83,16 @@ def draw(recipe: Recipe, indices: Iterable[int], size: tuple[int, int] = SIZE) -
             # Imported here so that generating and scoring never load Panda3D.
             from svlta.generation.simulator.drawing.stage import stage
 
-            film = _film(recipe)
-            picture = stage(film.layout).draw(film, index, size)
+            playback = _playback(recipe)
+            picture = stage(playback.layout).draw(playback, index, size)
         yield picture
 
 
 @lru_cache(maxsize=16)
-def _film(recipe: Recipe) -> "Film":
-    from svlta.generation.simulator.acting.playback import Film
+def _playback(recipe: Recipe) -> "Playback":
+    from svlta.generation.simulator.acting.playback import Playback
 
-    return Film(recipe)
+    return Playback(recipe)
 
 
 def jpeg(frame: np.ndarray) -> bytes:
@@ -114,7 +114,7 @@ def _checked_times(times: Iterable[float], duration: float, size: tuple[int, int
     try:
         if isinstance(times, str | bytes):
             raise TypeError
-        seconds = np.fromiter(islice(times, _most_frames(size or SIZE) + 1), dtype=float)
+        seconds = np.fromiter(islice(times, _max_frames(size or SIZE) + 1), dtype=float)
     except (TypeError, ValueError):
         raise SVLTAError("`times` must be a list of seconds, such as [0, 1.5, 3].") from None
     _check_count(len(seconds), size or SIZE)
@@ -124,14 +124,14 @@ def _checked_times(times: Iterable[float], duration: float, size: tuple[int, int
     return seconds
 
 
-def _most_frames(size: tuple[int, int]) -> int:
+def _max_frames(size: tuple[int, int]) -> int:
     width, height = size
     return MAX_BYTES // (3 * width * height)
 
 
 def _check_count(count: int, size: tuple[int, int]) -> None:
-    most = _most_frames(size)
-    if count > most:
+    limit = _max_frames(size)
+    if count > limit:
         raise SVLTAError(
-            f"One call returns at most {MAX_BYTES // 2**30} GB: {most:,} frames of {size[0]}×{size[1]}. Ask in parts."
+            f"One call returns at most {MAX_BYTES // 2**30} GB: {limit:,} frames of {size[0]}×{size[1]}. Ask in parts."
         )

@@ -29,11 +29,11 @@ class _Reply(BaseModel):
 
 
 class Simulator:
-    def __init__(self, address: str, patience: float = TIMEOUT) -> None:
-        """`patience` is in seconds. The simulator itself gives up on a call after 500."""
-        self.address, self.patience = address, patience
+    def __init__(self, address: str, timeout: float = TIMEOUT) -> None:
+        """`timeout` is in seconds. The simulator itself gives up on a call after 500."""
+        self.address, self.timeout = address, timeout
         self.peer = reachable(address, "http", "VirtualHome simulator")
-        if not self.answers(min(_GREETING, patience)):
+        if not self.answers(min(_GREETING, timeout)):
             raise SVLTAError(f"What listens at {address} does not answer as an idle VirtualHome simulator does.")
 
     def answers(self, seconds: float) -> bool:
@@ -97,7 +97,7 @@ class Simulator:
         request |= {name: list(values) for name, values in (("intParams", numbers), ("stringParams", texts)) if values}
         try:
             # Not a client library, as those follow proxy settings and redirects.
-            with closing(HTTPConnection(*self.peer, timeout=seconds or self.patience)) as connection:
+            with closing(HTTPConnection(*self.peer, timeout=seconds or self.timeout)) as connection:
                 connection.request("POST", "/", json.dumps(request), {"Content-Type": "application/json"})
                 response = connection.getresponse()
                 body = response.read(MAX_BYTES)

@@ -27,10 +27,10 @@ class Studio:
     """`annotated` has each video's annotated actions. `recordings` is a folder that the simulators can write to."""
 
     def __init__(
-        self, addresses: Sequence[str], recordings: Path, annotated: Mapping[str, Sequence[str]], patience: float
+        self, addresses: Sequence[str], recordings: Path, annotated: Mapping[str, Sequence[str]], timeout: float
     ) -> None:
         # Two names for one simulator would have two videos filmed into each other.
-        simulators = {simulator.peer: simulator for simulator in (Simulator(name, patience) for name in addresses)}
+        simulators = {simulator.peer: simulator for simulator in (Simulator(name, timeout) for name in addresses)}
         self._recordings, self._annotated = recordings.resolve(), annotated
         self._working = set(simulators.values())
         self._free: SimpleQueue[Simulator | None] = SimpleQueue()
@@ -48,7 +48,7 @@ class Studio:
             try:
                 return self._attempt(simulator, recipe, self._annotated[name], size)
             except (NotFilmed, Silent) as fault:
-                if isinstance(fault, Silent) and not simulator.answers(min(_RECOVERY, simulator.patience)):
+                if isinstance(fault, Silent) and not simulator.answers(min(_RECOVERY, simulator.timeout)):
                     err.print(f"Leaving out the simulator at {simulator.address}: {fault}.")
                     self._working.remove(simulator)
                 elif (attempts := attempts + 1) == _ATTEMPTS:

@@ -19,7 +19,7 @@ SWAY = 0.045  # radians by which the camera drifts round the person
 _WAVER_FRAMES, _DRIFT_FRAMES = 22, 32  # between changes of pace, and of drift
 
 
-class Film:
+class Playback:
     """Nothing here changes once it is made, so a frame depends on the recipe and its index alone."""
 
     def __init__(self, recipe: Recipe) -> None:

@@ -1,6 +1,6 @@
-"""Everything that is drawn, as procedural models. Importing the modules fills the registry."""
+"""Everything that is drawn, as procedural shapes. Importing the modules fills the registry."""
 
 from svlta.generation.simulator.assets import bathroom, furniture, hangings, kitchen, things
-from svlta.generation.simulator.assets.parts import MODELS, Colours
+from svlta.generation.simulator.assets.parts import ASSETS, Colours
 
-__all__ = ["MODELS", "Colours", "bathroom", "furniture", "hangings", "kitchen", "things"]
+__all__ = ["ASSETS", "Colours", "bathroom", "furniture", "hangings", "kitchen", "things"]

@@ -7,20 +7,20 @@ from svlta.generation.simulator.assets.parts import (
     STEEL,
     WHITE,
     Colours,
+    asset,
     bar,
     bottle,
     carcass,
     front,
     legs,
-    model,
     printed,
     tap,
     towel,
 )
-from svlta.generation.simulator.graphics.mesh import Model, Paint, Point, tone
+from svlta.generation.simulator.graphics.mesh import Paint, Point, Shape, tone
 
 
-def _bowl(m: Model, at: Point, radius: float, depth: float) -> None:
+def _bowl(shape: Shape, at: Point, radius: float, depth: float) -> None:
     outside = [
         (0.45 * radius, -depth),
         (0.85 * radius, -0.55 * depth),
@@ -28,110 +28,110 @@ def _bowl(m: Model, at: Point, radius: float, depth: float) -> None:
         (0.97 * radius, 0),
         (0.86 * radius, 0),
     ]
-    m.lathe(CHINA, outside, at, 14, (1, 0.72))
-    m.lathe("#d3dde3", [(0.86 * radius, 0), (0.65 * radius, -0.6 * depth), (0, -0.8 * depth)], at, 14, (1, 0.72))
+    shape.lathe(CHINA, outside, at, 14, (1, 0.72))
+    shape.lathe("#d3dde3", [(0.86 * radius, 0), (0.65 * radius, -0.6 * depth), (0, -0.8 * depth)], at, 14, (1, 0.72))
 
 
-@model
-def bathroomcabinet(m: Model, c: Colours) -> None:
-    m.box(tone(WHITE, -0.15), 0.44, (-0.43, 0), (0.08, 0.76))
-    legs(m, STEEL, 0.42, (-0.41, -0.02), 0.08)
+@asset
+def bathroomcabinet(shape: Shape, colours: Colours) -> None:
+    shape.box(tone(WHITE, -0.15), 0.44, (-0.43, 0), (0.08, 0.76))
+    legs(shape, STEEL, 0.42, (-0.41, -0.02), 0.08)
     for side in (-1, 1):
-        front(m, WHITE, (min(0, side * 0.44), max(0, side * 0.44)), -0.43, (0.08, 0.76))
-        m.knob(CHROME, 0.016, 0.03, (side * 0.05, -0.45, 0.62), 6)
-    m.box("#c9d2d6", 0.45, (-0.46, 0), (0.76, 0.79))
-    _bowl(m, (0, -0.27, 0.9), 0.25, 0.11)
-    tap(m, (0, -0.05, 0.86))
-    m.box(CHINA, 0.13, (-0.09, 0), (0.79, 0.86))
-    carcass(m, WHITE, "#dce7ec", (-0.28, 0.28), (-0.18, 0), (1.2, 1.92))
-    m.box(Paint("#fff6dc", glow=True), 0.22, (-0.12, 0), (1.94, 1.99))
+        front(shape, WHITE, (min(0, side * 0.44), max(0, side * 0.44)), -0.43, (0.08, 0.76))
+        shape.knob(CHROME, 0.016, 0.03, (side * 0.05, -0.45, 0.62), 6)
+    shape.box("#c9d2d6", 0.45, (-0.46, 0), (0.76, 0.79))
+    _bowl(shape, (0, -0.27, 0.9), 0.25, 0.11)
+    tap(shape, (0, -0.05, 0.86))
+    shape.box(CHINA, 0.13, (-0.09, 0), (0.79, 0.86))
+    carcass(shape, WHITE, "#dce7ec", (-0.28, 0.28), (-0.18, 0), (1.2, 1.92))
+    shape.box(Paint("#fff6dc", glow=True), 0.22, (-0.12, 0), (1.94, 1.99))
     for row, z in enumerate((1.23, 1.46, 1.69)):
-        m.box("#b9d8e4", 0.25, (-0.17, 0), (z - 0.012, z))
+        shape.box("#b9d8e4", 0.25, (-0.17, 0), (z - 0.012, z))
         for column in range(3):
             colour = ("#3f9fd8", "#f08a2c", "#58b878", "#e06a8a")[(row + column) % 4]
-            bottle(m, colour, (-0.15 + 0.15 * column, -0.11, z), 0.12 + 0.025 * ((row + 2 * column) % 3))
-    door = m.part("door")
+            bottle(shape, colour, (-0.15 + 0.15 * column, -0.11, z), 0.12 + 0.025 * ((row + 2 * column) % 3))
+    door = shape.part("door")
     door.box(WHITE, 0.28, (-0.205, -0.182), (1.2, 1.92))
     door.panel(MIRROR, (-0.235, 0.15), -0.21, (1.245, 1.875))
     bar(door, CHROME, (0.2, -0.245, 1.3), (0.2, -0.245, 1.46))
 
 
-@model
-def bathtub(m: Model, c: Colours) -> None:
+@asset
+def bathtub(shape: Shape, colours: Colours) -> None:
     at, long = (0, -0.4, 0), (2.2, 1)
-    m.lathe(CHINA, [(0.2, 0.1), (0.32, 0.18), (0.37, 0.54), (0.4, 0.57), (0.39, 0.6), (0.34, 0.6)], at, 20, long)
-    m.lathe("#d9e4ea", [(0.34, 0.6), (0.32, 0.46)], at, 20, long)
-    m.lathe(Paint("#9fd8ee", glow=True), [(0.325, 0.47), (0, 0.47)], at, 20, long)
+    shape.lathe(CHINA, [(0.2, 0.1), (0.32, 0.18), (0.37, 0.54), (0.4, 0.57), (0.39, 0.6), (0.34, 0.6)], at, 20, long)
+    shape.lathe("#d9e4ea", [(0.34, 0.6), (0.32, 0.46)], at, 20, long)
+    shape.lathe(Paint("#9fd8ee", glow=True), [(0.325, 0.47), (0, 0.47)], at, 20, long)
     for x in (-0.48, 0.48):
         for y in (-0.58, -0.22):
-            m.ball(CHROME, (0.05, 0.05, 0.09), (x, y, 0.09), 6)
-    tap(m, (0, -0.05, 0.66))
-    m.tube(CHROME, 0.013, (0, -0.03, 0.6), (0, -0.03, 1.9), (0, -0.1, 2.0), (0, -0.3, 1.98))
-    m.lathe(CHROME, [(0, -0.05), (0.1, -0.05), (0.1, -0.05), (0.015, 0)], (0, -0.3, 1.98), 10)
-    towel(m, c.accent, (0.2, 0.52), -0.78, (0.3, 0.62))
-    m.box("#b9d8e4", (-0.7, -0.3), (-0.11, 0), (1.0, 1.015))
+            shape.ball(CHROME, (0.05, 0.05, 0.09), (x, y, 0.09), 6)
+    tap(shape, (0, -0.05, 0.66))
+    shape.tube(CHROME, 0.013, (0, -0.03, 0.6), (0, -0.03, 1.9), (0, -0.1, 2.0), (0, -0.3, 1.98))
+    shape.lathe(CHROME, [(0, -0.05), (0.1, -0.05), (0.1, -0.05), (0.015, 0)], (0, -0.3, 1.98), 10)
+    towel(shape, colours.accent, (0.2, 0.52), -0.78, (0.3, 0.62))
+    shape.box("#b9d8e4", (-0.7, -0.3), (-0.11, 0), (1.0, 1.015))
     for index, colour in enumerate(("#3f9fd8", "#e06a8a", "#58b878")):
-        bottle(m, colour, (-0.62 + 0.12 * index, -0.06, 1.015), 0.2 - 0.02 * index)
+        bottle(shape, colour, (-0.62 + 0.12 * index, -0.06, 1.015), 0.2 - 0.02 * index)
 
 
-@model
-def shower(m: Model, c: Colours) -> None:
-    m.box(CHINA, 0.475, (-0.85, 0), (0, 0.09), soft=0.02)
-    m.panel(printed("tiles", "#8fc3d4"), 0.46, -0.012, (1.05, 2.05))
-    m.panel(printed("tiles", "#8fc3d4"), 0.46, -0.012, (0.05, 1.05))
+@asset
+def shower(shape: Shape, colours: Colours) -> None:
+    shape.box(CHINA, 0.475, (-0.85, 0), (0, 0.09), soft=0.02)
+    shape.panel(printed("tiles", "#8fc3d4"), 0.46, -0.012, (1.05, 2.05))
+    shape.panel(printed("tiles", "#8fc3d4"), 0.46, -0.012, (0.05, 1.05))
     for x in (-0.46, 0.46):
-        m.box(STEEL, (x - 0.014, x + 0.014), (-0.84, -0.812), (0.09, 2.05))
-        m.box(STEEL, (x - 0.014, x + 0.014), (-0.84, 0), (2.02, 2.05))
-    m.box(STEEL, 0.46, (-0.84, -0.812), (2.02, 2.05))
-    m.tube(CHROME, 0.014, (0, -0.04, 1.05), (0, -0.04, 1.86), (0, -0.12, 1.95), (0, -0.36, 1.93))
-    m.lathe(CHROME, [(0, -0.05), (0.12, -0.05), (0.12, -0.05), (0.015, 0)], (0, -0.36, 1.93), 10)
-    m.knob(CHROME, 0.06, 0.06, (0, -0.01, 1.05))
+        shape.box(STEEL, (x - 0.014, x + 0.014), (-0.84, -0.812), (0.09, 2.05))
+        shape.box(STEEL, (x - 0.014, x + 0.014), (-0.84, 0), (2.02, 2.05))
+    shape.box(STEEL, 0.46, (-0.84, -0.812), (2.02, 2.05))
+    shape.tube(CHROME, 0.014, (0, -0.04, 1.05), (0, -0.04, 1.86), (0, -0.12, 1.95), (0, -0.36, 1.93))
+    shape.lathe(CHROME, [(0, -0.05), (0.12, -0.05), (0.12, -0.05), (0.015, 0)], (0, -0.36, 1.93), 10)
+    shape.knob(CHROME, 0.06, 0.06, (0, -0.01, 1.05))
     for fold in range(5):
-        m.lathe(tone(c.bedding, 0.55), [(0.04, 0.25), (0.034, 2.02)], (0.42 - 0.062 * fold, -0.81, 0), 6)
+        shape.lathe(tone(colours.bedding, 0.55), [(0.04, 0.25), (0.034, 2.02)], (0.42 - 0.062 * fold, -0.81, 0), 6)
 
 
-@model
-def toilet(m: Model, c: Colours) -> None:
-    m.box(CHINA, 0.22, (-0.2, -0.01), (0.38, 0.78), soft=0.03)
-    m.box(CHINA, 0.235, (-0.215, 0), (0.775, 0.82), soft=0.018)
-    m.box(CHROME, (-0.18, -0.1), (-0.22, -0.2), (0.69, 0.71))
+@asset
+def toilet(shape: Shape, colours: Colours) -> None:
+    shape.box(CHINA, 0.22, (-0.2, -0.01), (0.38, 0.78), soft=0.03)
+    shape.box(CHINA, 0.235, (-0.215, 0), (0.775, 0.82), soft=0.018)
+    shape.box(CHROME, (-0.18, -0.1), (-0.22, -0.2), (0.69, 0.71))
     at, oval = (0, -0.44, 0), (1, 1.28)
-    m.lathe(CHINA, [(0.14, 0), (0.11, 0.16), (0.18, 0.3), (0.2, 0.4), (0.205, 0.43), (0.13, 0.435)], at, 14, oval)
-    m.lathe("#b9d3df", [(0.13, 0.435), (0.09, 0.33), (0, 0.31)], at, 14, oval)
-    m.ball(CHINA, (0.19, 0.02, 0.23), (0, -0.225, 0.65), 12)
-    with m.at((0.28, -0.08, 0.74), y=90):
-        m.drum("#ffffff", 0.06, 0.12, sides=8)
-    m.panel("#ffffff", (0.28, 0.4), -0.14, (0.58, 0.74))
+    shape.lathe(CHINA, [(0.14, 0), (0.11, 0.16), (0.18, 0.3), (0.2, 0.4), (0.205, 0.43), (0.13, 0.435)], at, 14, oval)
+    shape.lathe("#b9d3df", [(0.13, 0.435), (0.09, 0.33), (0, 0.31)], at, 14, oval)
+    shape.ball(CHINA, (0.19, 0.02, 0.23), (0, -0.225, 0.65), 12)
+    with shape.at((0.28, -0.08, 0.74), y=90):
+        shape.drum("#ffffff", 0.06, 0.12, sides=8)
+    shape.panel("#ffffff", (0.28, 0.4), -0.14, (0.58, 0.74))
 
 
-@model
-def basin(m: Model, c: Colours) -> None:
-    m.lathe(CHINA, [(0.14, 0), (0.085, 0.12), (0.085, 0.55), (0.13, 0.72)], (0, -0.2, 0), 10)
-    _bowl(m, (0, -0.245, 0.86), 0.3, 0.16)
-    m.box(CHINA, 0.22, (-0.1, 0), (0.78, 0.87), soft=0.02)
-    tap(m, (0, -0.05, 0.87))
-    m.box(STEEL, 0.27, (-0.02, 0), (1.28, 1.92))
-    m.panel(MIRROR, 0.25, -0.026, (1.3, 1.9))
+@asset
+def basin(shape: Shape, colours: Colours) -> None:
+    shape.lathe(CHINA, [(0.14, 0), (0.085, 0.12), (0.085, 0.55), (0.13, 0.72)], (0, -0.2, 0), 10)
+    _bowl(shape, (0, -0.245, 0.86), 0.3, 0.16)
+    shape.box(CHINA, 0.22, (-0.1, 0), (0.78, 0.87), soft=0.02)
+    tap(shape, (0, -0.05, 0.87))
+    shape.box(STEEL, 0.27, (-0.02, 0), (1.28, 1.92))
+    shape.panel(MIRROR, 0.25, -0.026, (1.3, 1.9))
 
 
-@model
-def towels(m: Model, c: Colours) -> None:
-    bar(m, CHROME, (-0.29, -0.07, 1.24), (0.29, -0.07, 1.24))
-    towel(m, tone(c.fabric, 0.3), (-0.27, -0.01), -0.07, (0.62, 1.27))
-    towel(m, c.accent, (0.02, 0.27), -0.07, (0.76, 1.27))
+@asset
+def towels(shape: Shape, colours: Colours) -> None:
+    bar(shape, CHROME, (-0.29, -0.07, 1.24), (0.29, -0.07, 1.24))
+    towel(shape, tone(colours.fabric, 0.3), (-0.27, -0.01), -0.07, (0.62, 1.27))
+    towel(shape, colours.accent, (0.02, 0.27), -0.07, (0.76, 1.27))
 
 
-@model
-def washstand(m: Model, c: Colours) -> None:
-    legs(m, WHITE, 0.32, (-0.41, -0.01), 0.82, 0.035)
+@asset
+def washstand(shape: Shape, colours: Colours) -> None:
+    legs(shape, WHITE, 0.32, (-0.41, -0.01), 0.82, 0.035)
     for z in (0.14, 0.47, 0.81):
-        m.box(tone(c.wood, 0.2), 0.33, (-0.42, 0), (z, z + 0.03))
+        shape.box(tone(colours.wood, 0.2), 0.33, (-0.42, 0), (z, z + 0.03))
     for index in range(3):
-        m.box(
-            (WHITE, tone(c.fabric, 0.3))[index % 2],
+        shape.box(
+            (WHITE, tone(colours.fabric, 0.3))[index % 2],
             0.22,
             (-0.38, -0.06),
             (0.5 + 0.07 * index, 0.57 + 0.07 * index),
             soft=0.03,
         )
-        m.drum("#ffffff", 0.065, 0.12, (-0.17 + 0.17 * index, -0.3, 0.17), 8)
+        shape.drum("#ffffff", 0.065, 0.12, (-0.17 + 0.17 * index, -0.3, 0.17), 8)

@@ -11,6 +11,7 @@ from svlta.generation.simulator.assets.parts import (
     STEEL,
     WHITE,
     Colours,
+    asset,
     bar,
     books,
     bottle,
@@ -19,181 +20,185 @@ from svlta.generation.simulator.assets.parts import (
     front,
     leaves,
     legs,
-    model,
     printed,
     table_lamp,
 )
-from svlta.generation.simulator.graphics.mesh import Model, Paint, tone
+from svlta.generation.simulator.graphics.mesh import Paint, Shape, tone
 
 
-@model
-def sofa(m: Model, c: Colours) -> None:
-    legs(m, tone(c.wood, -0.4), 0.98, (-0.84, -0.06), 0.1, 0.06)
-    m.box(tone(c.fabric, -0.15), 1.0, (-0.86, -0.02), (0.09, 0.32), soft=0.03)
-    m.box(tone(c.fabric, -0.1), 0.98, (-0.2, 0), (0.2, 0.84), soft=0.06)
+@asset
+def sofa(shape: Shape, colours: Colours) -> None:
+    legs(shape, tone(colours.wood, -0.4), 0.98, (-0.84, -0.06), 0.1, 0.06)
+    shape.box(tone(colours.fabric, -0.15), 1.0, (-0.86, -0.02), (0.09, 0.32), soft=0.03)
+    shape.box(tone(colours.fabric, -0.1), 0.98, (-0.2, 0), (0.2, 0.84), soft=0.06)
     for side in (-1, 1):
-        m.box(c.fabric, (side * 0.84, side * 1.05), (-0.88, 0), (0.09, 0.66), soft=0.08)
-        m.box(tone(c.fabric, 0.1), (side * 0.004, side * 0.84), (-0.9, -0.18), (0.3, 0.485), soft=0.06)
-        with m.at((side * 0.42, -0.26, 0.45), x=-12):
-            m.box(tone(c.fabric, 0.06), 0.415, 0.09, (0, 0.47), soft=0.08)
-        with m.at((side * 0.7, -0.42, 0.48), x=-20, z=-side * 38):
-            m.box(c.accent, 0.17, 0.055, (0, 0.33), soft=0.07)
+        shape.box(colours.fabric, (side * 0.84, side * 1.05), (-0.88, 0), (0.09, 0.66), soft=0.08)
+        shape.box(tone(colours.fabric, 0.1), (side * 0.004, side * 0.84), (-0.9, -0.18), (0.3, 0.485), soft=0.06)
+        with shape.at((side * 0.42, -0.26, 0.45), x=-12):
+            shape.box(tone(colours.fabric, 0.06), 0.415, 0.09, (0, 0.47), soft=0.08)
+        with shape.at((side * 0.7, -0.42, 0.48), x=-20, z=-side * 38):
+            shape.box(colours.accent, 0.17, 0.055, (0, 0.33), soft=0.07)
 
 
-@model
-def bed(m: Model, c: Colours) -> None:
-    legs(m, tone(c.wood, -0.2), 0.83, (-2.08, -0.02), 0.16, 0.07)
-    m.box(c.wood, 0.85, (-2.1, 0), (0.14, 0.3), soft=0.02)
-    m.box(c.wood, 0.87, (-0.08, 0), (0.14, 1.2), soft=0.035)
-    m.box(tone(c.bedding, -0.2), 0.78, (-0.12, -0.06), (0.5, 1.12), soft=0.04)
-    m.box(WHITE, 0.8, (-2.04, -0.1), (0.28, 0.5), soft=0.06)
-    m.box(c.bedding, 0.84, (-2.09, -0.72), (0.24, 0.535), soft=0.07)
-    m.box(WHITE, 0.85, (-0.92, -0.66), (0.26, 0.555), soft=0.06)
-    m.box(tone(c.bedding, 0.45), 0.85, (-1.72, -1.4), (0.22, 0.545), soft=0.06)
+@asset
+def bed(shape: Shape, colours: Colours) -> None:
+    legs(shape, tone(colours.wood, -0.2), 0.83, (-2.08, -0.02), 0.16, 0.07)
+    shape.box(colours.wood, 0.85, (-2.1, 0), (0.14, 0.3), soft=0.02)
+    shape.box(colours.wood, 0.87, (-0.08, 0), (0.14, 1.2), soft=0.035)
+    shape.box(tone(colours.bedding, -0.2), 0.78, (-0.12, -0.06), (0.5, 1.12), soft=0.04)
+    shape.box(WHITE, 0.8, (-2.04, -0.1), (0.28, 0.5), soft=0.06)
+    shape.box(colours.bedding, 0.84, (-2.09, -0.72), (0.24, 0.535), soft=0.07)
+    shape.box(WHITE, 0.85, (-0.92, -0.66), (0.26, 0.555), soft=0.06)
+    shape.box(tone(colours.bedding, 0.45), 0.85, (-1.72, -1.4), (0.22, 0.545), soft=0.06)
     for side in (-1, 1):
-        with m.at((side * 0.39, -0.33, 0.64), x=32):
-            m.box("#fdfcf8", 0.34, 0.22, 0.075, soft=0.09)
+        with shape.at((side * 0.39, -0.33, 0.64), x=32):
+            shape.box("#fdfcf8", 0.34, 0.22, 0.075, soft=0.09)
 
 
-@model
-def bench(m: Model, c: Colours) -> None:
+@asset
+def bench(shape: Shape, colours: Colours) -> None:
     iron = Paint("#2f3338", shine=0.2)
     for y in (-0.52, -0.4, -0.28, -0.16):
-        m.box(c.wood, 0.75, (y, y + 0.1), (0.42, 0.455))
+        shape.box(colours.wood, 0.75, (y, y + 0.1), (0.42, 0.455))
     for z in (0.54, 0.66, 0.78):
-        m.box(tone(c.wood, 0.06), 0.75, (-0.08, -0.05), (z, z + 0.09))
+        shape.box(tone(colours.wood, 0.06), 0.75, (-0.08, -0.05), (z, z + 0.09))
     for x in (-0.68, 0.68):
-        m.tube(iron, 0.022, (x, -0.03, 0), (x, -0.06, 0.42), (x, -0.025, 0.88))
-        m.tube(iron, 0.022, (x, -0.5, 0), (x, -0.47, 0.4), (x, -0.49, 0.6), (x, -0.42, 0.66), (x, -0.05, 0.65))
-        m.tube(iron, 0.02, (x, -0.47, 0.4), (x, -0.05, 0.4))
+        shape.tube(iron, 0.022, (x, -0.03, 0), (x, -0.06, 0.42), (x, -0.025, 0.88))
+        shape.tube(iron, 0.022, (x, -0.5, 0), (x, -0.47, 0.4), (x, -0.49, 0.6), (x, -0.42, 0.66), (x, -0.05, 0.65))
+        shape.tube(iron, 0.02, (x, -0.47, 0.4), (x, -0.05, 0.4))
 
 
-@model
-def chair(m: Model, c: Colours) -> None:
-    legs(m, c.wood, 0.24, (-0.52, -0.04), 0.42)
-    m.box(c.wood, 0.25, (-0.53, -0.04), (0.39, 0.44))
-    m.box(c.accent, 0.235, (-0.52, -0.09), (0.43, 0.48), soft=0.025)
+@asset
+def chair(shape: Shape, colours: Colours) -> None:
+    legs(shape, colours.wood, 0.24, (-0.52, -0.04), 0.42)
+    shape.box(colours.wood, 0.25, (-0.53, -0.04), (0.39, 0.44))
+    shape.box(colours.accent, 0.235, (-0.52, -0.09), (0.43, 0.48), soft=0.025)
     for x in (-0.24, 0.195):
-        m.box(c.wood, (x, x + 0.045), (-0.085, -0.04), (0.42, 1.0))
-        m.box(c.wood, (x + 0.01, x + 0.035), (-0.5, -0.06), (0.17, 0.2))
+        shape.box(colours.wood, (x, x + 0.045), (-0.085, -0.04), (0.42, 1.0))
+        shape.box(colours.wood, (x + 0.01, x + 0.035), (-0.5, -0.06), (0.17, 0.2))
     for z in (0.6, 0.75, 0.9):
-        m.box(tone(c.wood, 0.08), 0.2, (-0.075, -0.05), (z, z + 0.08))
+        shape.box(tone(colours.wood, 0.08), 0.2, (-0.075, -0.05), (z, z + 0.08))
 
 
-@model
-def cabinet(m: Model, c: Colours) -> None:
-    legs(m, tone(c.wood, -0.3), 0.52, (-0.4, -0.02), 0.14, 0.055)
-    m.box(tone(c.wood, -0.2), 0.53, (-0.41, 0), (0.13, 0.38))
-    carcass(m, c.wood, tone(c.wood, -0.3), (-0.53, 0.53), (-0.41, 0), (0.38, 1.24))
-    m.box(tone(c.wood, 0.1), 0.56, (-0.45, 0), (1.24, 1.28), soft=0.012)
-    m.box(tone(c.wood, 0.15), 0.5, (-0.39, 0), (0.8, 0.825))
-    books(m, (-0.48, -0.05), (-0.35, -0.1), 0.825, 3)
+@asset
+def cabinet(shape: Shape, colours: Colours) -> None:
+    legs(shape, tone(colours.wood, -0.3), 0.52, (-0.4, -0.02), 0.14, 0.055)
+    shape.box(tone(colours.wood, -0.2), 0.53, (-0.41, 0), (0.13, 0.38))
+    carcass(shape, colours.wood, tone(colours.wood, -0.3), (-0.53, 0.53), (-0.41, 0), (0.38, 1.24))
+    shape.box(tone(colours.wood, 0.1), 0.56, (-0.45, 0), (1.24, 1.28), soft=0.012)
+    shape.box(tone(colours.wood, 0.15), 0.5, (-0.39, 0), (0.8, 0.825))
+    books(shape, (-0.48, -0.05), (-0.35, -0.1), 0.825, 3)
     for index in range(4):
-        m.box(SPINES[index + 1], (-0.45, -0.08), (-0.37, -0.08), (0.41 + 0.06 * index, 0.465 + 0.06 * index))
-    for part, sign in ((m.part("door"), -1), (m, 1)):
+        shape.box(SPINES[index + 1], (-0.45, -0.08), (-0.37, -0.08), (0.41 + 0.06 * index, 0.465 + 0.06 * index))
+    for part, sign in ((shape.part("door"), -1), (shape, 1)):
         x = (min(0, sign * 0.53), max(0, sign * 0.53))
-        drawers(m, c.wood, x, -0.41, (0.14, 0.37), 1)
-        front(part, tone(c.wood, 0.05), x, -0.41, (0.38, 1.24))
+        drawers(shape, colours.wood, x, -0.41, (0.14, 0.37), 1)
+        front(part, tone(colours.wood, 0.05), x, -0.41, (0.38, 1.24))
         bar(part, BRASS, (sign * 0.07, -0.47, 0.78), (sign * 0.07, -0.47, 0.94))
 
 
-@model
-def tvstand(m: Model, c: Colours) -> None:
-    legs(m, BLACK, 0.74, (-0.38, -0.04), 0.12)
-    m.box(c.wood, 0.8, (-0.4, 0), (0.12, 0.55), soft=0.01)
+@asset
+def tvstand(shape: Shape, colours: Colours) -> None:
+    legs(shape, BLACK, 0.74, (-0.38, -0.04), 0.12)
+    shape.box(colours.wood, 0.8, (-0.4, 0), (0.12, 0.55), soft=0.01)
     for x in ((-0.79, -0.28), (0.28, 0.79)):
-        drawers(m, tone(c.wood, 0.12), x, -0.4, (0.14, 0.53), 1)
+        drawers(shape, tone(colours.wood, 0.12), x, -0.4, (0.14, 0.53), 1)
     for z in (0.16, 0.35):
-        m.panel(tone(c.wood, -0.6), 0.26, -0.405, (z, z + 0.16))
-    m.panel(STEEL, 0.19, -0.41, (0.35, 0.41))
+        shape.panel(tone(colours.wood, -0.6), 0.26, -0.405, (z, z + 0.16))
+    shape.panel(STEEL, 0.19, -0.41, (0.35, 0.41))
 
 
-@model
-def tv(m: Model, c: Colours) -> None:
-    m.box(BLACK, 0.26, 0.11, (0, 0.02), soft=0.01)
-    m.box(BLACK, 0.05, (0, 0.04), (0, 0.2))
-    m.box(BLACK, 0.68, (-0.03, 0.02), (0.11, 0.92), soft=0.012)
-    m.panel(DARK_SCREEN, 0.65, -0.035, (0.155, 0.89))
-    m.panel(STEEL, 0.04, -0.035, (0.125, 0.14))
-    m.part("on").panel(printed("football", glow=True), 0.65, -0.041, (0.155, 0.89))
+@asset
+def tv(shape: Shape, colours: Colours) -> None:
+    shape.box(BLACK, 0.26, 0.11, (0, 0.02), soft=0.01)
+    shape.box(BLACK, 0.05, (0, 0.04), (0, 0.2))
+    shape.box(BLACK, 0.68, (-0.03, 0.02), (0.11, 0.92), soft=0.012)
+    shape.panel(DARK_SCREEN, 0.65, -0.035, (0.155, 0.89))
+    shape.panel(STEEL, 0.04, -0.035, (0.125, 0.14))
+    shape.part("on").panel(printed("football", glow=True), 0.65, -0.041, (0.155, 0.89))
 
 
-@model
-def desk(m: Model, c: Colours) -> None:
-    m.box(tone(c.wood, 0.15), 0.625, (-0.62, 0), (0.72, 0.76), soft=0.01)
-    legs(m, WHITE, 0.6, (-0.58, -0.03), 0.72)
-    m.box(tone(WHITE, -0.15), (-0.58, -0.18), (-0.56, -0.03), (0.25, 0.72))
-    drawers(m, WHITE, (-0.58, -0.18), -0.56, (0.25, 0.72), 3)
+@asset
+def desk(shape: Shape, colours: Colours) -> None:
+    shape.box(tone(colours.wood, 0.15), 0.625, (-0.62, 0), (0.72, 0.76), soft=0.01)
+    legs(shape, WHITE, 0.6, (-0.58, -0.03), 0.72)
+    shape.box(tone(WHITE, -0.15), (-0.58, -0.18), (-0.56, -0.03), (0.25, 0.72))
+    drawers(shape, WHITE, (-0.58, -0.18), -0.56, (0.25, 0.72), 3)
 
 
-@model
-def computer(m: Model, c: Colours) -> None:
+@asset
+def computer(shape: Shape, colours: Colours) -> None:
     case = Paint("#dfe1e2", shine=0.2)
-    with m.at((-0.13, 0.16, 0)):
-        m.box(case, 0.13, 0.09, (0, 0.015))
-        m.box(case, 0.035, (0.01, 0.04), (0, 0.25))
-        m.box(case, 0.36, (-0.025, 0.015), (0.13, 0.61), soft=0.012)
-        m.panel(DARK_SCREEN, 0.335, -0.03, (0.175, 0.588))
-    m.part("on").panel(printed("desktop", glow=True), (-0.465, 0.205), 0.124, (0.175, 0.588))
-    with m.at((-0.13, -0.09, 0.016), x=8):
-        m.box(case, 0.27, 0.095, 0.012)
-        m.mat(printed("keys", "#8d939b", "#fafafa"), 0.26, 0.088, 0.017)
-    m.box(BLACK, (0.34, 0.56), (-0.04, 0.36), (0, 0.48), soft=0.012)
+    with shape.at((-0.13, 0.16, 0)):
+        shape.box(case, 0.13, 0.09, (0, 0.015))
+        shape.box(case, 0.035, (0.01, 0.04), (0, 0.25))
+        shape.box(case, 0.36, (-0.025, 0.015), (0.13, 0.61), soft=0.012)
+        shape.panel(DARK_SCREEN, 0.335, -0.03, (0.175, 0.588))
+    shape.part("on").panel(printed("desktop", glow=True), (-0.465, 0.205), 0.124, (0.175, 0.588))
+    with shape.at((-0.13, -0.09, 0.016), x=8):
+        shape.box(case, 0.27, 0.095, 0.012)
+        shape.mat(printed("keys", "#8d939b", "#fafafa"), 0.26, 0.088, 0.017)
+    shape.box(BLACK, (0.34, 0.56), (-0.04, 0.36), (0, 0.48), soft=0.012)
     for z in (0.39, 0.43):
-        m.panel("#5a606a", (0.365, 0.535), -0.045, (z, z + 0.028))
+        shape.panel("#5a606a", (0.365, 0.535), -0.045, (z, z + 0.028))
     for z in np.arange(0.04, 0.2, 0.035).tolist():
-        m.panel("#454a54", (0.37, 0.53), -0.045, (z, z + 0.015))
-    m.knob(STEEL, 0.022, 0.01, (0.45, -0.04, 0.33))
-    m.part("on").knob(Paint("#5fd0ff", glow=True), 0.026, 0.016, (0.45, -0.04, 0.33))
+        shape.panel("#454a54", (0.37, 0.53), -0.045, (z, z + 0.015))
+    shape.knob(STEEL, 0.022, 0.01, (0.45, -0.04, 0.33))
+    shape.part("on").knob(Paint("#5fd0ff", glow=True), 0.026, 0.016, (0.45, -0.04, 0.33))
 
 
-@model
-def console(m: Model, c: Colours) -> None:
-    legs(m, tone(c.wood, -0.15), 0.47, (-0.43, -0.03), 0.62)
-    m.box(c.wood, 0.48, (-0.43, -0.02), (0.6, 0.75))
-    m.box(tone(c.wood, 0.12), 0.5, (-0.46, 0), (0.75, 0.78))
-    m.box(c.wood, 0.46, (-0.42, -0.04), (0.18, 0.2))
+@asset
+def console(shape: Shape, colours: Colours) -> None:
+    legs(shape, tone(colours.wood, -0.15), 0.47, (-0.43, -0.03), 0.62)
+    shape.box(colours.wood, 0.48, (-0.43, -0.02), (0.6, 0.75))
+    shape.box(tone(colours.wood, 0.12), 0.5, (-0.46, 0), (0.75, 0.78))
+    shape.box(colours.wood, 0.46, (-0.42, -0.04), (0.18, 0.2))
     for x in ((-0.46, 0), (0, 0.46)):
-        drawers(m, tone(c.wood, 0.08), x, -0.43, (0.61, 0.74), 1)
-    books(m, (-0.38, 0.05), (-0.34, -0.12), 0.2, 5)
+        drawers(shape, tone(colours.wood, 0.08), x, -0.43, (0.61, 0.74), 1)
+    books(shape, (-0.38, 0.05), (-0.34, -0.12), 0.2, 5)
 
 
-@model
-def sidetable(m: Model, c: Colours) -> None:
-    m.drum(tone(c.wood, 0.08), 0.3, 0.035, (0, -0.3, 0.625), 16)
-    m.lathe(
-        tone(c.wood, -0.2), [(0.19, 0), (0.18, 0.025), (0.035, 0.07), (0.028, 0.5), (0.09, 0.625)], (0, -0.3, 0), 10
+@asset
+def sidetable(shape: Shape, colours: Colours) -> None:
+    shape.drum(tone(colours.wood, 0.08), 0.3, 0.035, (0, -0.3, 0.625), 16)
+    shape.lathe(
+        tone(colours.wood, -0.2),
+        [(0.19, 0), (0.18, 0.025), (0.035, 0.07), (0.028, 0.5), (0.09, 0.625)],
+        (0, -0.3, 0),
+        10,
     )
 
 
-@model
-def nightstand(m: Model, c: Colours) -> None:
-    legs(m, tone(c.wood, -0.3), 0.33, (-0.45, -0.03), 0.12)
-    m.box(tone(c.wood, -0.12), 0.35, (-0.47, 0), (0.12, 0.59))
-    m.box(tone(c.wood, 0.1), 0.36, (-0.5, 0), (0.59, 0.62))
-    drawers(m, c.wood, (-0.34, 0.34), -0.47, (0.13, 0.58), 2)
-    m.tube(BRASS, 0.012, (0, 0, 1.22), (0, -0.13, 1.2), (0, -0.14, 1.3))
-    m.lathe(Paint("#ffe9b8", glow=True), [(0.125, 1.27), (0.08, 1.45), (0, 1.45)], (0, -0.14, 0), 10)
+@asset
+def nightstand(shape: Shape, colours: Colours) -> None:
+    legs(shape, tone(colours.wood, -0.3), 0.33, (-0.45, -0.03), 0.12)
+    shape.box(tone(colours.wood, -0.12), 0.35, (-0.47, 0), (0.12, 0.59))
+    shape.box(tone(colours.wood, 0.1), 0.36, (-0.5, 0), (0.59, 0.62))
+    drawers(shape, colours.wood, (-0.34, 0.34), -0.47, (0.13, 0.58), 2)
+    shape.tube(BRASS, 0.012, (0, 0, 1.22), (0, -0.13, 1.2), (0, -0.14, 1.3))
+    shape.lathe(Paint("#ffe9b8", glow=True), [(0.125, 1.27), (0.08, 1.45), (0, 1.45)], (0, -0.14, 0), 10)
 
 
-@model
-def coffeetable(m: Model, c: Colours) -> None:
-    m.box(c.wood, 0.525, (-0.6, 0), (0.41, 0.46), soft=0.02)
-    legs(m, tone(c.wood, -0.25), 0.47, (-0.55, -0.05), 0.41, 0.05)
-    m.lathe(Paint(c.accent, shine=0.3), [(0.045, 0), (0.07, 0.07), (0.04, 0.13)], (0.22, -0.3, 0.46), 8)
-    leaves(m, (0.22, -0.3, 0.56), 0.2, 6)
+@asset
+def coffeetable(shape: Shape, colours: Colours) -> None:
+    shape.box(colours.wood, 0.525, (-0.6, 0), (0.41, 0.46), soft=0.02)
+    legs(shape, tone(colours.wood, -0.25), 0.47, (-0.55, -0.05), 0.41, 0.05)
+    shape.lathe(Paint(colours.accent, shine=0.3), [(0.045, 0), (0.07, 0.07), (0.04, 0.13)], (0.22, -0.3, 0.46), 8)
+    leaves(shape, (0.22, -0.3, 0.56), 0.2, 6)
     for index in range(2):
-        m.box(SPINES[index], (-0.34 + 0.02 * index, -0.1), (-0.4, -0.22), (0.46 + 0.035 * index, 0.493 + 0.035 * index))
+        shape.box(
+            SPINES[index], (-0.34 + 0.02 * index, -0.1), (-0.4, -0.22), (0.46 + 0.035 * index, 0.493 + 0.035 * index)
+        )
 
 
-@model
-def bookcase(m: Model, c: Colours) -> None:
-    carcass(m, c.wood, tone(c.wood, -0.35), (-0.55, 0.55), (-0.34, 0), (0, 1.95), 0.035)
+@asset
+def bookcase(shape: Shape, colours: Colours) -> None:
+    carcass(shape, colours.wood, tone(colours.wood, -0.35), (-0.55, 0.55), (-0.34, 0), (0, 1.95), 0.035)
     for index, z in enumerate((0.08, 0.45, 0.82, 1.19, 1.56)):
-        m.box(c.wood, 0.515, (-0.33, 0), (z - 0.03, z))
-        books(m, (-0.5, 0.2) if index % 2 else (-0.2, 0.5), (-0.29, -0.05), z, index)
+        shape.box(colours.wood, 0.515, (-0.33, 0), (z - 0.03, z))
+        books(shape, (-0.5, 0.2) if index % 2 else (-0.2, 0.5), (-0.29, -0.05), z, index)
         if index % 3:
-            m.lathe(
+            shape.lathe(
                 SPINES[index],
                 [(0.04, 0), (0.075, 0.08), (0.03, 0.17), (0.04, 0.21)],
                 (0.36 if index % 2 else -0.36, -0.2, z),
@@ -201,56 +206,56 @@ def bookcase(m: Model, c: Colours) -> None:
             )
 
 
-@model
-def fireplace(m: Model, c: Colours) -> None:
+@asset
+def fireplace(shape: Shape, colours: Colours) -> None:
     for side in (-1, 1):
-        m.box("#efe9dc", (side * 0.4, side * 0.62), (-0.3, 0), (0, 1.08))
-    m.box("#efe9dc", 0.4, (-0.29, 0), (0.78, 1.08))
-    m.box(c.wood, 0.675, (-0.36, 0), (1.08, 1.15))
-    m.box("#8d8578", 0.66, (-0.36, 0), (0, 0.05))
-    m.hollow("#4a2c22", 0.395, (-0.28, -0.02), (0.055, 0.775))
-    m.tube("#6b4226", 0.05, (-0.26, -0.2, 0.11), (0.26, -0.16, 0.11))
+        shape.box("#efe9dc", (side * 0.4, side * 0.62), (-0.3, 0), (0, 1.08))
+    shape.box("#efe9dc", 0.4, (-0.29, 0), (0.78, 1.08))
+    shape.box(colours.wood, 0.675, (-0.36, 0), (1.08, 1.15))
+    shape.box("#8d8578", 0.66, (-0.36, 0), (0, 0.05))
+    shape.hollow("#4a2c22", 0.395, (-0.28, -0.02), (0.055, 0.775))
+    shape.tube("#6b4226", 0.05, (-0.26, -0.2, 0.11), (0.26, -0.16, 0.11))
     for x, height, colour in ((-0.14, 0.3, "#f5822a"), (0, 0.44, "#ffb52e"), (0.14, 0.32, "#f5822a")):
-        m.lathe(Paint(colour, glow=True), [(0.05, 0), (0.085, 0.3 * height), (0, height)], (x, -0.16, 0.14), 6)
+        shape.lathe(Paint(colour, glow=True), [(0.05, 0), (0.085, 0.3 * height), (0, height)], (x, -0.16, 0.14), 6)
 
 
-@model
-def wardrobe(m: Model, c: Colours) -> None:
+@asset
+def wardrobe(shape: Shape, colours: Colours) -> None:
     """Open, with clothes on a rail, so that it is never taken for the cabinet."""
-    carcass(m, tone(c.wood, 0.1), tone(c.wood, -0.25), (-0.625, 0.625), (-0.54, 0), (0.42, 2.05), 0.035)
-    m.box(c.wood, 0.625, (-0.54, 0), (0, 0.42))
-    drawers(m, tone(c.wood, 0.1), (-0.61, 0.61), -0.54, (0.04, 0.41), 2)
-    m.box(c.wood, 0.59, (-0.53, 0), (1.74, 1.77))
-    m.tube(STEEL, 0.012, (-0.59, -0.28, 1.66), (0.59, -0.28, 1.66))
+    carcass(shape, tone(colours.wood, 0.1), tone(colours.wood, -0.25), (-0.625, 0.625), (-0.54, 0), (0.42, 2.05), 0.035)
+    shape.box(colours.wood, 0.625, (-0.54, 0), (0, 0.42))
+    drawers(shape, tone(colours.wood, 0.1), (-0.61, 0.61), -0.54, (0.04, 0.41), 2)
+    shape.box(colours.wood, 0.59, (-0.53, 0), (1.74, 1.77))
+    shape.tube(STEEL, 0.012, (-0.59, -0.28, 1.66), (0.59, -0.28, 1.66))
     for index, x in enumerate(np.linspace(-0.42, 0.42, 6).tolist()):
-        with m.at((x, -0.28, 1.62), x=90, z=52):
+        with shape.at((x, -0.28, 1.62), x=90, z=52):
             hem = -0.65 - 0.17 * (index % 3)
-            m.slab(SPINES[index], [(0, 0), (-0.22, -0.09), (-0.2, hem), (0.2, hem), (0.22, -0.09)], (-0.02, 0.02))
-    for x, colour in ((-0.5, c.bedding), (0.08, WHITE)):
-        m.box(colour, (x, x + 0.42), (-0.5, -0.1), (1.77, 1.92), soft=0.04)
+            shape.slab(SPINES[index], [(0, 0), (-0.22, -0.09), (-0.2, hem), (0.2, hem), (0.22, -0.09)], (-0.02, 0.02))
+    for x, colour in ((-0.5, colours.bedding), (0.08, WHITE)):
+        shape.box(colour, (x, x + 0.42), (-0.5, -0.1), (1.77, 1.92), soft=0.04)
 
 
-@model
-def dresser(m: Model, c: Colours) -> None:
-    legs(m, tone(c.wood, -0.3), 0.47, (-0.4, -0.03), 0.1)
-    m.box(tone(c.wood, -0.15), 0.49, (-0.42, 0), (0.1, 0.82))
-    m.box(tone(c.wood, 0.1), 0.5, (-0.45, 0), (0.82, 0.85))
-    drawers(m, c.wood, (-0.48, 0.48), -0.42, (0.11, 0.81), 3)
-    m.box(c.wood, 0.32, (-0.04, 0), (0.98, 1.8), soft=0.02)
-    m.panel(MIRROR, 0.27, -0.046, (1.03, 1.75))
-    table_lamp(m, c.bedding, (-0.36, -0.24, 0.85))
-    bottle(m, "#e9a7b8", (0.3, -0.25, 0.85), 0.12, "#c9a24a")
+@asset
+def dresser(shape: Shape, colours: Colours) -> None:
+    legs(shape, tone(colours.wood, -0.3), 0.47, (-0.4, -0.03), 0.1)
+    shape.box(tone(colours.wood, -0.15), 0.49, (-0.42, 0), (0.1, 0.82))
+    shape.box(tone(colours.wood, 0.1), 0.5, (-0.45, 0), (0.82, 0.85))
+    drawers(shape, colours.wood, (-0.48, 0.48), -0.42, (0.11, 0.81), 3)
+    shape.box(colours.wood, 0.32, (-0.04, 0), (0.98, 1.8), soft=0.02)
+    shape.panel(MIRROR, 0.27, -0.046, (1.03, 1.75))
+    table_lamp(shape, colours.bedding, (-0.36, -0.24, 0.85))
+    bottle(shape, "#e9a7b8", (0.3, -0.25, 0.85), 0.12, "#c9a24a")
 
 
-@model
-def plant(m: Model, c: Colours) -> None:
-    m.lathe("#c9764d", [(0.13, 0), (0.18, 0.36), (0.18, 0.36), (0.16, 0.36)], (0, -0.22, 0), 10)
-    m.drum("#4a3222", 0.165, 0.01, (0, -0.22, 0.33), 10)
-    with m.at((0, -0.22, 0.33), scale=(0.55, 0.55, 1)):
-        leaves(m, (0, 0, 0), 0.95, 13)
+@asset
+def plant(shape: Shape, colours: Colours) -> None:
+    shape.lathe("#c9764d", [(0.13, 0), (0.18, 0.36), (0.18, 0.36), (0.16, 0.36)], (0, -0.22, 0), 10)
+    shape.drum("#4a3222", 0.165, 0.01, (0, -0.22, 0.33), 10)
+    with shape.at((0, -0.22, 0.33), scale=(0.55, 0.55, 1)):
+        leaves(shape, (0, 0, 0), 0.95, 13)
 
 
-@model
-def floorlamp(m: Model, c: Colours) -> None:
-    m.lathe(BRASS, [(0.15, 0), (0.14, 0.025), (0.014, 0.045), (0.014, 1.36)], (0, -0.2, 0), 8)
-    m.lathe(Paint("#ffe9b8", glow=True), [(0.2, 1.32), (0.13, 1.62), (0, 1.62)], (0, -0.2, 0))
+@asset
+def floorlamp(shape: Shape, colours: Colours) -> None:
+    shape.lathe(BRASS, [(0.15, 0), (0.14, 0.025), (0.014, 0.045), (0.014, 1.36)], (0, -0.2, 0), 8)
+    shape.lathe(Paint("#ffe9b8", glow=True), [(0.2, 1.32), (0.13, 1.62), (0, 1.62)], (0, -0.2, 0))

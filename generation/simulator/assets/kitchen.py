@@ -12,96 +12,96 @@ from svlta.generation.simulator.assets.parts import (
     STEEL,
     WHITE,
     Colours,
+    asset,
     bar,
     bottle,
     carcass,
     front,
     legs,
-    model,
     plates,
 )
-from svlta.generation.simulator.graphics.mesh import Model, Paint, tone
+from svlta.generation.simulator.graphics.mesh import Paint, Shape, tone
 
 _LIT = Paint("#e8f1f4", glow=True)
 
 
-def _units(m: Model, c: Colours, half: float) -> None:
-    m.box(tone(c.units, -0.55), half, (-0.52, 0), (0, 0.1))
+def _units(shape: Shape, colours: Colours, half: float) -> None:
+    shape.box(tone(colours.units, -0.55), half, (-0.52, 0), (0, 0.1))
     # Only the strips of the carcass that show between the fronts are built.
-    dark = tone(c.units, -0.3)
+    dark = tone(colours.units, -0.3)
     for z in (0.1, 0.68, 0.855):
-        m.panel(dark, half, -0.575, (z - 0.012, z + 0.012))
+        shape.panel(dark, half, -0.575, (z - 0.012, z + 0.012))
     for side in (-half, half):
-        m.box(tone(c.units, -0.1), (side, side - math.copysign(0.012, side)), (-0.58, 0), (0.1, 0.86))
+        shape.box(tone(colours.units, -0.1), (side, side - math.copysign(0.012, side)), (-0.58, 0), (0.1, 0.86))
     for left, right in pairwise(np.linspace(-half, half, max(round(half / 0.25), 1) + 1).tolist()):
-        m.panel(dark, (max(left - 0.012, -half), left + 0.012), -0.575, (0.1, 0.86))
-        front(m, c.units, (left, right), -0.57, (0.1, 0.68))
-        front(m, c.units, (left, right), -0.57, (0.68, 0.86))
+        shape.panel(dark, (max(left - 0.012, -half), left + 0.012), -0.575, (0.1, 0.86))
+        front(shape, colours.units, (left, right), -0.57, (0.1, 0.68))
+        front(shape, colours.units, (left, right), -0.57, (0.68, 0.86))
         for z in (0.62, 0.77) if right - left > 0.22 else ():
-            m.box(
+            shape.box(
                 STEEL, ((left + right) / 2 - 0.07, (left + right) / 2 + 0.07), (-0.615, -0.59), (z - 0.009, z + 0.009)
             )
 
 
-def worktop(m: Model, c: Colours, width: float) -> None:
-    _units(m, c, width / 2)
-    m.box(c.top, width / 2, (-0.62, 0), (0.86, 0.9))
+def worktop(shape: Shape, colours: Colours, width: float) -> None:
+    _units(shape, colours, width / 2)
+    shape.box(colours.top, width / 2, (-0.62, 0), (0.86, 0.9))
 
 
-@model
-def sink(m: Model, c: Colours) -> None:
-    _units(m, c, 0.45)
-    for paint, reach, z in ((c.top, (0.45, -0.62, 0), (0.86, 0.9)), (STEEL, (0.37, -0.585, -0.07), (0.9, 0.908))):
+@asset
+def sink(shape: Shape, colours: Colours) -> None:
+    _units(shape, colours, 0.45)
+    for paint, reach, z in ((colours.top, (0.45, -0.62, 0), (0.86, 0.9)), (STEEL, (0.37, -0.585, -0.07), (0.9, 0.908))):
         half, near, far = reach
-        m.box(paint, half, (near, -0.55), z)
-        m.box(paint, half, (-0.2, far), z)
-        m.box(paint, (-half, -0.32), (-0.55, -0.2), z)
-        m.box(paint, (0.32, half), (-0.55, -0.2), z)
-    m.hollow(Paint("#98a1ab"), 0.318, (-0.548, -0.202), (0.74, 0.906))
-    m.drum(BLACK, 0.035, 0.008, (0, -0.36, 0.74), 8)
+        shape.box(paint, half, (near, -0.55), z)
+        shape.box(paint, half, (-0.2, far), z)
+        shape.box(paint, (-half, -0.32), (-0.55, -0.2), z)
+        shape.box(paint, (0.32, half), (-0.55, -0.2), z)
+    shape.hollow(Paint("#98a1ab"), 0.318, (-0.548, -0.202), (0.74, 0.906))
+    shape.drum(BLACK, 0.035, 0.008, (0, -0.36, 0.74), 8)
 
 
-@model
-def faucet(m: Model, c: Colours) -> None:
-    m.lathe(CHROME, [(0.055, 0), (0.05, 0.02), (0.036, 0.035), (0.036, 0.13), (0.024, 0.15)])
-    m.tube(CHROME, 0.022, (0, 0, 0.08), (0.08, 0, 0.08), sides=8)
-    m.tube(CHROME, 0.013, (0.08, 0, 0.08), (0.2, -0.08, 0.16))
-    m.ball(CHROME, 0.02, (0.2, -0.08, 0.16))
+@asset
+def faucet(shape: Shape, colours: Colours) -> None:
+    shape.lathe(CHROME, [(0.055, 0), (0.05, 0.02), (0.036, 0.035), (0.036, 0.13), (0.024, 0.15)])
+    shape.tube(CHROME, 0.022, (0, 0, 0.08), (0.08, 0, 0.08), sides=8)
+    shape.tube(CHROME, 0.013, (0.08, 0, 0.08), (0.2, -0.08, 0.16))
+    shape.ball(CHROME, 0.02, (0.2, -0.08, 0.16))
     arch = [(0, -0.125 + 0.125 * math.cos(turn), 0.34 + 0.125 * math.sin(turn)) for turn in np.linspace(0, math.pi, 9)]
     # The spout is swung aside, so that its arch shows from the front.
-    with m.at((0, 0, 0), z=28):
-        m.tube(CHROME, 0.023, (0, 0, 0.12), *arch, (0, -0.25, 0.3), sides=8)
-        m.drum(CHROME, 0.03, 0.05, (0, -0.25, 0.27), 8)
+    with shape.at((0, 0, 0), z=28):
+        shape.tube(CHROME, 0.023, (0, 0, 0.12), *arch, (0, -0.25, 0.3), sides=8)
+        shape.drum(CHROME, 0.03, 0.05, (0, -0.25, 0.27), 8)
     x, y = 0.25 * math.sin(math.radians(28)), -0.25 * math.cos(math.radians(28))
-    m.part("on").lathe(Paint("#58b6f5", glow=True), [(0.03, -0.16), (0.022, 0.0), (0.019, 0.27)], (x, y, 0), 8)
-    m.part("on").mat(Paint("#7cc8f7", glow=True), 0.315, (-0.405, -0.065), -0.06)
+    shape.part("on").lathe(Paint("#58b6f5", glow=True), [(0.03, -0.16), (0.022, 0.0), (0.019, 0.27)], (x, y, 0), 8)
+    shape.part("on").mat(Paint("#7cc8f7", glow=True), 0.315, (-0.405, -0.065), -0.06)
     for index in range(5):
-        m.part("flow").ball(Paint("#e2f5ff", glow=True), (0.028, 0.028, 0.02), (x, y, 0.26 - 0.08 * index), 6)
+        shape.part("flow").ball(Paint("#e2f5ff", glow=True), (0.028, 0.028, 0.02), (x, y, 0.26 - 0.08 * index), 6)
 
 
-@model
-def fridge(m: Model, c: Colours) -> None:
-    shell = Paint("#f1f3f4", shine=0.25)
-    m.box(BLACK, 0.33, (-0.6, -0.02), (0, 0.06))
-    m.box(shell, 0.36, (-0.61, 0), (0.06, 0.66))
-    m.box(shell, 0.36, (-0.68, -0.615), (0.07, 0.645), soft=0.025)
-    bar(m, CHROME, (0.28, -0.73, 0.3), (0.28, -0.73, 0.58), 0.015)
-    carcass(m, shell, _LIT, (-0.36, 0.36), (-0.61, 0), (0.66, 1.86), 0.035)
+@asset
+def fridge(shape: Shape, colours: Colours) -> None:
+    casing = Paint("#f1f3f4", shine=0.25)
+    shape.box(BLACK, 0.33, (-0.6, -0.02), (0, 0.06))
+    shape.box(casing, 0.36, (-0.61, 0), (0.06, 0.66))
+    shape.box(casing, 0.36, (-0.68, -0.615), (0.07, 0.645), soft=0.025)
+    bar(shape, CHROME, (0.28, -0.73, 0.3), (0.28, -0.73, 0.58), 0.015)
+    carcass(shape, casing, _LIT, (-0.36, 0.36), (-0.61, 0), (0.66, 1.86), 0.035)
     for z in (0.98, 1.46):
-        m.box("#b9d8e4", 0.32, (-0.58, -0.02), (z - 0.018, z))
-    m.box("#a8d3df", 0.3, (-0.58, -0.2), (0.7, 0.82))
+        shape.box("#b9d8e4", 0.32, (-0.58, -0.02), (z - 0.018, z))
+    shape.box("#a8d3df", 0.3, (-0.58, -0.2), (0.7, 0.82))
     for index, colour in enumerate(("#5fae4a", "#e0442f", "#f2a72e", "#7cc45a")):
-        m.ball(colour, 0.07, (-0.21 + 0.14 * index, -0.46, 0.85), 7)
+        shape.ball(colour, 0.07, (-0.21 + 0.14 * index, -0.46, 0.85), 7)
         bottle(
-            m,
+            shape,
             ("#3c8a4a", "#c9302c", "#e8c23a", "#7a4a2a")[index],
             (-0.22 + 0.145 * index, -0.4, 1.46),
             0.2 + 0.04 * (index % 3),
         )
-    m.box("#f4d35e", (-0.29, -0.16), (-0.3, -0.12), (0.98, 1.07))
-    m.drum("#c9506a", 0.055, 0.13, (0.22, -0.2, 0.98), 7)
-    door = m.part("door")
-    door.box(shell, 0.36, (-0.68, -0.615), (0.665, 1.86), soft=0.025)
+    shape.box("#f4d35e", (-0.29, -0.16), (-0.3, -0.12), (0.98, 1.07))
+    shape.drum("#c9506a", 0.055, 0.13, (0.22, -0.2, 0.98), 7)
+    door = shape.part("door")
+    door.box(casing, 0.36, (-0.68, -0.615), (0.665, 1.86), soft=0.025)
     bar(door, CHROME, (0.28, -0.73, 0.85), (0.28, -0.73, 1.4), 0.015)
     door.box(BLACK, (-0.2, 0.02), (-0.686, -0.66), (1.08, 1.42))
     door.panel(STEEL, (-0.17, -0.01), -0.691, (1.11, 1.3))
@@ -110,33 +110,33 @@ def fridge(m: Model, c: Colours) -> None:
         door.box("#b9d8e4", 0.27, (-0.615, -0.583), (z, z + 0.09))
 
 
-@model
-def kitchencabinet(m: Model, c: Colours) -> None:
-    worktop(m, c, 1.0)
-    carcass(m, c.units, tone(c.wood, 0.4), (-0.5, 0.5), (-0.35, 0), (1.36, 2.14))
-    m.box(tone(c.units, 0.15), 0.53, (-0.39, 0), (2.14, 2.19))
-    m.box(tone(c.wood, 0.2), 0.47, (-0.33, 0), (1.74, 1.76))
-    plates(m, (-0.25, -0.2, 1.39), 6)
+@asset
+def kitchencabinet(shape: Shape, colours: Colours) -> None:
+    worktop(shape, colours, 1.0)
+    carcass(shape, colours.units, tone(colours.wood, 0.4), (-0.5, 0.5), (-0.35, 0), (1.36, 2.14))
+    shape.box(tone(colours.units, 0.15), 0.53, (-0.39, 0), (2.14, 2.19))
+    shape.box(tone(colours.wood, 0.2), 0.47, (-0.33, 0), (1.74, 1.76))
+    plates(shape, (-0.25, -0.2, 1.39), 6)
     for x in (-0.37, -0.24, -0.11):
-        m.drum(c.accent, 0.048, 0.11, (x, -0.26, 1.76), 7)
-    for part, sign in ((m.part("door"), -1), (m, 1)):
-        front(part, c.units, (min(0, sign * 0.5), max(0, sign * 0.5)), -0.35, (1.36, 2.14))
+        shape.drum(colours.accent, 0.048, 0.11, (x, -0.26, 1.76), 7)
+    for part, sign in ((shape.part("door"), -1), (shape, 1)):
+        front(part, colours.units, (min(0, sign * 0.5), max(0, sign * 0.5)), -0.35, (1.36, 2.14))
         bar(part, STEEL, (sign * 0.06, -0.41, 1.43), (sign * 0.06, -0.41, 1.6))
 
 
-@model
-def dishwasher(m: Model, c: Colours) -> None:
-    m.box(BLACK, 0.34, (-0.54, 0), (0, 0.11))
-    carcass(m, STEEL, "#8c96a0", (-0.34, 0.34), (-0.57, 0), (0.11, 0.86))
-    m.box(c.top, 0.34, (-0.62, 0), (0.86, 0.9))
+@asset
+def dishwasher(shape: Shape, colours: Colours) -> None:
+    shape.box(BLACK, 0.34, (-0.54, 0), (0, 0.11))
+    carcass(shape, STEEL, "#8c96a0", (-0.34, 0.34), (-0.57, 0), (0.11, 0.86))
+    shape.box(colours.top, 0.34, (-0.62, 0), (0.86, 0.9))
     for z, colour in ((0.18, "#fbfbf9"), (0.54, "#8fc3e8")):
         for rail in (0, 0.09):
-            m.box(WHITE, 0.3, (-0.555, -0.543), (z + rail, z + rail + 0.012))
+            shape.box(WHITE, 0.3, (-0.555, -0.543), (z + rail, z + rail + 0.012))
         for x in np.linspace(-0.25, 0.25, 6).tolist():
-            m.box(WHITE, (x - 0.005, x + 0.005), (-0.555, -0.543), (z, z + 0.09))
-            with m.at((x, -0.41, z + 0.135), y=90, z=-25):
-                m.ball(Paint(colour), (0.125, 0.125, 0.012), (0, 0, 0), 8)
-    door = m.part("door")
+            shape.box(WHITE, (x - 0.005, x + 0.005), (-0.555, -0.543), (z, z + 0.09))
+            with shape.at((x, -0.41, z + 0.135), y=90, z=-25):
+                shape.ball(Paint(colour), (0.125, 0.125, 0.012), (0, 0, 0), 8)
+    door = shape.part("door")
     door.box(STEEL, 0.335, (-0.62, -0.572), (0.115, 0.855), soft=0.012)
     door.box(BLACK, 0.325, (-0.625, -0.6), (0.775, 0.85))
     door.panel(Paint("#6fd0f5", glow=True), 0.05, -0.63, (0.797, 0.83))
@@ -145,48 +145,48 @@ def dishwasher(m: Model, c: Colours) -> None:
     bar(door, CHROME, (-0.26, -0.67, 0.73), (0.26, -0.67, 0.73), 0.014)
 
 
-@model
-def stove(m: Model, c: Colours) -> None:
+@asset
+def stove(shape: Shape, colours: Colours) -> None:
     enamel = Paint("#f0efe9", shine=0.2)
-    m.box(BLACK, 0.38, (-0.55, 0), (0, 0.07))
-    m.box(enamel, 0.4, (-0.61, 0), (0.07, 0.89), soft=0.012)
-    m.box(BLACK, 0.385, (-0.59, -0.06), (0.89, 0.905))
-    m.box(STEEL, 0.4, (-0.06, 0), (0.89, 1.02))
-    m.box(STEEL, 0.4, (-0.635, -0.6), (0.75, 0.88))
+    shape.box(BLACK, 0.38, (-0.55, 0), (0, 0.07))
+    shape.box(enamel, 0.4, (-0.61, 0), (0.07, 0.89), soft=0.012)
+    shape.box(BLACK, 0.385, (-0.59, -0.06), (0.89, 0.905))
+    shape.box(STEEL, 0.4, (-0.06, 0), (0.89, 1.02))
+    shape.box(STEEL, 0.4, (-0.635, -0.6), (0.75, 0.88))
     for x in (-0.26, -0.13, 0, 0.13, 0.26):
-        m.knob(BLACK, 0.028, 0.035, (x, -0.635, 0.815))
-    m.box(BLACK, 0.36, (-0.628, -0.6), (0.22, 0.72))
-    m.panel(Paint("#ffffff", glow=True, texture=("glass", "#454a54", "#2a2d34")), 0.28, -0.633, (0.29, 0.61))
-    bar(m, CHROME, (-0.31, -0.675, 0.68), (0.31, -0.675, 0.68), 0.014)
-    on = m.part("on")
+        shape.knob(BLACK, 0.028, 0.035, (x, -0.635, 0.815))
+    shape.box(BLACK, 0.36, (-0.628, -0.6), (0.22, 0.72))
+    shape.panel(Paint("#ffffff", glow=True, texture=("glass", "#454a54", "#2a2d34")), 0.28, -0.633, (0.29, 0.61))
+    bar(shape, CHROME, (-0.31, -0.675, 0.68), (0.31, -0.675, 0.68), 0.014)
+    on = shape.part("on")
     on.panel(Paint("#ffa53a", glow=True), 0.28, -0.638, (0.29, 0.61))
     for z in (0.39, 0.5):
         on.panel(Paint("#b85c14", glow=True), 0.28, -0.642, (z, z + 0.014))
     for x, y in ((-0.19, -0.46), (0.19, -0.46), (-0.19, -0.2), (0.19, -0.2)):
-        m.drum(STEEL, 0.105, 0.008, (x, y, 0.905), 10)
-        m.drum(BLACK, 0.055, 0.025, (x, y, 0.905), 8)
-        m.box(BLACK, (x - 0.125, x + 0.125), (y - 0.008, y + 0.008), (0.915, 0.94))
-        m.box(BLACK, (x - 0.008, x + 0.008), (y - 0.115, y + 0.115), (0.915, 0.94))
+        shape.drum(STEEL, 0.105, 0.008, (x, y, 0.905), 10)
+        shape.drum(BLACK, 0.055, 0.025, (x, y, 0.905), 8)
+        shape.box(BLACK, (x - 0.125, x + 0.125), (y - 0.008, y + 0.008), (0.915, 0.94))
+        shape.box(BLACK, (x - 0.008, x + 0.008), (y - 0.115, y + 0.115), (0.915, 0.94))
         on.lathe(Paint("#3f8cff", glow=True), [(0.06, 0.915), (0.095, 0.945), (0.07, 0.965), (0, 0.965)], (x, y, 0), 9)
         for turn in np.linspace(0, 2 * math.pi, 6, endpoint=False):
             at = (x + 0.055 * math.cos(turn), y + 0.055 * math.sin(turn), 0.955)
             on.lathe(Paint("#ffb02e", glow=True), [(0.02, 0), (0.022, 0.025), (0, 0.1)], at, 4)
 
 
-@model
-def microwave(m: Model, c: Colours) -> None:
-    legs(m, BLACK, 0.31, (-0.14, 0.2), 0.014)
-    carcass(m, STEEL, Paint("#c4a868", glow=True), (-0.34, 0.18), (-0.16, 0.24), (0.012, 0.42), 0.02)
-    m.box(STEEL, (0.18, 0.36), (-0.19, 0.24), (0.012, 0.42))
-    m.drum("#cfdde0", 0.17, 0.004, (-0.08, 0.03, 0.036))
-    m.panel(BLACK, (0.195, 0.345), -0.194, (0.03, 0.4))
-    m.panel(Paint("#5ff08a", glow=True), (0.215, 0.325), -0.198, (0.33, 0.375))
+@asset
+def microwave(shape: Shape, colours: Colours) -> None:
+    legs(shape, BLACK, 0.31, (-0.14, 0.2), 0.014)
+    carcass(shape, STEEL, Paint("#c4a868", glow=True), (-0.34, 0.18), (-0.16, 0.24), (0.012, 0.42), 0.02)
+    shape.box(STEEL, (0.18, 0.36), (-0.19, 0.24), (0.012, 0.42))
+    shape.drum("#cfdde0", 0.17, 0.004, (-0.08, 0.03, 0.036))
+    shape.panel(BLACK, (0.195, 0.345), -0.194, (0.03, 0.4))
+    shape.panel(Paint("#5ff08a", glow=True), (0.215, 0.325), -0.198, (0.33, 0.375))
     for row in range(4):
         for column in range(3):
             x, z = 0.215 + 0.04 * column, 0.15 + 0.042 * row
-            m.panel("#c9ced4", (x, x + 0.03), -0.198, (z, z + 0.028))
-    m.knob(STEEL, 0.035, 0.02, (0.27, -0.194, 0.085))
-    door = m.part("door")
+            shape.panel("#c9ced4", (x, x + 0.03), -0.198, (z, z + 0.028))
+    shape.knob(STEEL, 0.035, 0.02, (0.27, -0.194, 0.085))
+    door = shape.part("door")
     door.box(STEEL, (-0.34, 0.177), (-0.19, -0.162), (0.014, 0.418))
     door.panel(BLACK, (-0.315, 0.095), -0.194, (0.045, 0.39))
     door.panel(
@@ -195,25 +195,25 @@ def microwave(m: Model, c: Colours) -> None:
     bar(door, CHROME, (0.135, -0.225, 0.07), (0.135, -0.225, 0.36))
 
 
-@model
-def toaster(m: Model, c: Colours) -> None:
-    m.box(BLACK, 0.2, 0.115, (0, 0.03), soft=0.015)
-    m.box(Paint("#c9ced4", shine=0.9), 0.2, 0.115, (0.02, 0.25), soft=0.06)
+@asset
+def toaster(shape: Shape, colours: Colours) -> None:
+    shape.box(BLACK, 0.2, 0.115, (0, 0.03), soft=0.015)
+    shape.box(Paint("#c9ced4", shine=0.9), 0.2, 0.115, (0.02, 0.25), soft=0.06)
     for y in (-0.04, 0.04):
-        m.box(BLACK, 0.135, (y - 0.021, y + 0.021), (0.24, 0.254))
+        shape.box(BLACK, 0.135, (y - 0.021, y + 0.021), (0.24, 0.254))
         for shade, half, depth, top in (("#a8642a", 0.095, 0.011, 0.35), ("#e9bb6e", 0.082, 0.014, 0.337)):
-            m.box(shade, half, (y - depth, y + depth), (0.2, top), soft=0.035)
-    m.box(BLACK, (-0.204, -0.19), 0.009, (0.07, 0.2))
-    m.box(BLACK, (-0.25, -0.2), 0.035, (0.165, 0.19), soft=0.01)
-    m.knob(BLACK, 0.028, 0.018, (0.07, -0.113, 0.095))
-    m.knob("#d8322c", 0.011, 0.008, (-0.01, -0.113, 0.095), 6)
+            shape.box(shade, half, (y - depth, y + depth), (0.2, top), soft=0.035)
+    shape.box(BLACK, (-0.204, -0.19), 0.009, (0.07, 0.2))
+    shape.box(BLACK, (-0.25, -0.2), 0.035, (0.165, 0.19), soft=0.01)
+    shape.knob(BLACK, 0.028, 0.018, (0.07, -0.113, 0.095))
+    shape.knob("#d8322c", 0.011, 0.008, (-0.01, -0.113, 0.095), 6)
 
 
-@model
-def table(m: Model, c: Colours) -> None:
-    m.box(c.wood, 0.7, (-0.85, 0), (0.735, 0.78), soft=0.012)
-    m.box(tone(c.wood, -0.15), 0.62, (-0.78, -0.07), (0.66, 0.735))
-    legs(m, tone(c.wood, -0.1), 0.64, (-0.8, -0.05), 0.735, 0.065)
-    m.lathe(CHINA, [(0.05, 0), (0.13, 0.07), (0.12, 0.07), (0, 0.03)], (0.42, -0.2, 0.78), 9)
+@asset
+def table(shape: Shape, colours: Colours) -> None:
+    shape.box(colours.wood, 0.7, (-0.85, 0), (0.735, 0.78), soft=0.012)
+    shape.box(tone(colours.wood, -0.15), 0.62, (-0.78, -0.07), (0.66, 0.735))
+    legs(shape, tone(colours.wood, -0.1), 0.64, (-0.8, -0.05), 0.735, 0.065)
+    shape.lathe(CHINA, [(0.05, 0), (0.13, 0.07), (0.12, 0.07), (0, 0.03)], (0.42, -0.2, 0.78), 9)
     for x, y, colour in ((0.38, -0.18, "#d8402f"), (0.47, -0.17, "#8fc24a"), (0.43, -0.25, "#f2a72e")):
-        m.ball(colour, 0.048, (x, y, 0.865), 7)
+        shape.ball(colour, 0.048, (x, y, 0.865), 7)

@@ -1,10 +1,10 @@
-"""Materials and small parts that many models share. Axes and origins are as in data/pieces.toml."""
+"""Materials and small parts that many shapes share. Axes and origins are as in homes/data/pieces.toml."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from random import Random
 
-from svlta.generation.simulator.graphics.mesh import Model, Paint, Point, tone
+from svlta.generation.simulator.graphics.mesh import Paint, Point, Shape, tone
 
 STEEL = Paint("#c3c8ce", shine=0.55)
 CHROME = Paint("#aeb6c0", shine=1.1)
@@ -30,13 +30,13 @@ class Colours:
     accent: str
 
 
-Builder = Callable[[Model, Colours], None]
-MODELS: dict[str, Builder] = {}
+Builder = Callable[[Shape, Colours], None]
+ASSETS: dict[str, Builder] = {}
 
 
-def model(build: Builder) -> Builder:
+def asset(build: Builder) -> Builder:
     """Register a builder under its own name, which is the name that the data files use."""
-    MODELS[build.__name__] = build
+    ASSETS[build.__name__] = build
     return build
 
 
@@ -45,15 +45,15 @@ def printed(*texture: str, glow: bool = False) -> Paint:
 
 
 def legs(
-    m: Model, paint: Paint | str, x: float, y: tuple[float, float], height: float, thickness: float = 0.045
+    shape: Shape, paint: Paint | str, x: float, y: tuple[float, float], height: float, thickness: float = 0.045
 ) -> None:
     for across in (-x, x - thickness):
         for along in (y[0], y[1] - thickness):
-            m.box(paint, (across, across + thickness), (along, along + thickness), (0, height))
+            shape.box(paint, (across, across + thickness), (along, along + thickness), (0, height))
 
 
 def carcass(
-    m: Model,
+    shape: Shape,
     outside: Paint | str,
     inside: Paint | str,
     x: tuple[float, float],
@@ -62,40 +62,40 @@ def carcass(
     wall: float = 0.025,
 ) -> None:
     """A case with an open front."""
-    m.box(outside, (x[0], x[0] + wall), y, z)
-    m.box(outside, (x[1] - wall, x[1]), y, z)
+    shape.box(outside, (x[0], x[0] + wall), y, z)
+    shape.box(outside, (x[1] - wall, x[1]), y, z)
     between = (x[0] + wall, x[1] - wall)
-    m.box(outside, between, y, (z[0], z[0] + wall))
-    m.box(outside, between, y, (z[1] - wall, z[1]))
+    shape.box(outside, between, y, (z[0], z[0] + wall))
+    shape.box(outside, between, y, (z[1] - wall, z[1]))
     lining = wall + 0.004
-    m.hollow(inside, (x[0] + lining, x[1] - lining), (y[0], y[1] - 0.01), (z[0] + lining, z[1] - lining))
+    shape.hollow(inside, (x[0] + lining, x[1] - lining), (y[0], y[1] - 0.01), (z[0] + lining, z[1] - lining))
 
 
-def front(m: Model, colour: str, x: tuple[float, float], y: float, z: tuple[float, float]) -> None:
+def front(shape: Shape, colour: str, x: tuple[float, float], y: float, z: tuple[float, float]) -> None:
     """A panelled door or drawer, 2 cm proud of `y`."""
-    m.box(colour, (x[0] + 0.006, x[1] - 0.006), (y - 0.02, y), (z[0] + 0.006, z[1] - 0.006))
+    shape.box(colour, (x[0] + 0.006, x[1] - 0.006), (y - 0.02, y), (z[0] + 0.006, z[1] - 0.006))
     if min(x[1] - x[0], z[1] - z[0]) > 0.24:
-        m.panel(tone(colour, -0.1), (x[0] + 0.06, x[1] - 0.06), y - 0.025, (z[0] + 0.06, z[1] - 0.06))
+        shape.panel(tone(colour, -0.1), (x[0] + 0.06, x[1] - 0.06), y - 0.025, (z[0] + 0.06, z[1] - 0.06))
 
 
-def bar(m: Model, paint: Paint, start: Point, end: Point, radius: float = 0.011) -> None:
+def bar(shape: Shape, paint: Paint, start: Point, end: Point, radius: float = 0.011) -> None:
     """A handle on two posts."""
-    m.tube(paint, radius, start, end, sides=5)
+    shape.tube(paint, radius, start, end, sides=5)
     for x, y, z in (start, end):
-        m.box(paint, (x - radius, x + radius), (y - radius, y + 0.04), (z - radius, z + radius))
+        shape.box(paint, (x - radius, x + radius), (y - radius, y + 0.04), (z - radius, z + radius))
 
 
-def drawers(m: Model, colour: str, x: tuple[float, float], y: float, z: tuple[float, float], count: int) -> None:
+def drawers(shape: Shape, colour: str, x: tuple[float, float], y: float, z: tuple[float, float], count: int) -> None:
     height = (z[1] - z[0]) / count
     for index in range(count):
-        front(m, colour, x, y, (z[0] + index * height, z[0] + (index + 1) * height))
-        m.knob(BRASS, 0.018, 0.03, (sum(x) / 2, y - 0.02, z[0] + (index + 0.5) * height), sides=6)
+        front(shape, colour, x, y, (z[0] + index * height, z[0] + (index + 1) * height))
+        shape.knob(BRASS, 0.018, 0.03, (sum(x) / 2, y - 0.02, z[0] + (index + 0.5) * height), sides=6)
 
 
-def books(m: Model, x: tuple[float, float], y: tuple[float, float], z: float, seed: int) -> None:
+def books(shape: Shape, x: tuple[float, float], y: tuple[float, float], z: float, seed: int) -> None:
     rng, left = Random(seed), x[0]
     while (right := left + rng.uniform(0.04, 0.075)) < x[1]:
-        m.box(
+        shape.box(
             rng.choice(SPINES),
             (left, right - 0.003),
             (y[0] + rng.uniform(0, 0.03), y[1]),
@@ -104,22 +104,24 @@ def books(m: Model, x: tuple[float, float], y: tuple[float, float], z: float, se
         left = right
 
 
-def bottle(m: Model, colour: str, at: Point, height: float = 0.2, cap: str = WHITE) -> None:
+def bottle(shape: Shape, colour: str, at: Point, height: float = 0.2, cap: str = WHITE) -> None:
     radius = 0.02 + height / 10
-    m.lathe(Paint(colour, shine=0.4), [(radius, 0), (radius, height * 0.62), (radius * 0.4, height * 0.85)], at, 7)
-    m.drum(cap, radius * 0.45, height * 0.16, (at[0], at[1], at[2] + height * 0.84), 5)
+    shape.lathe(Paint(colour, shine=0.4), [(radius, 0), (radius, height * 0.62), (radius * 0.4, height * 0.85)], at, 7)
+    shape.drum(cap, radius * 0.45, height * 0.16, (at[0], at[1], at[2] + height * 0.84), 5)
 
 
-def plates(m: Model, at: Point, count: int, colour: str = "#fbfbf9") -> None:
+def plates(shape: Shape, at: Point, count: int, colour: str = "#fbfbf9") -> None:
     for index in range(count):
-        m.lathe(colour, [(0.06, 0), (0.115, 0.02), (0.115, 0.02), (0, 0.014)], (at[0], at[1], at[2] + 0.028 * index), 9)
+        shape.lathe(
+            colour, [(0.06, 0), (0.115, 0.02), (0.115, 0.02), (0, 0.014)], (at[0], at[1], at[2] + 0.028 * index), 9
+        )
 
 
-def leaves(m: Model, at: Point, size: float, count: int) -> None:
+def leaves(shape: Shape, at: Point, size: float, count: int) -> None:
     rng = Random(count)
     for index in range(count):
         length = size * rng.uniform(0.7, 1)
-        with m.at(at, y=8 + 42 * index / count, z=137.5 * index):
+        with shape.at(at, y=8 + 42 * index / count, z=137.5 * index):
             outline = [
                 (0.008, 0),
                 (0.01, 0.3 * length),
@@ -127,21 +129,21 @@ def leaves(m: Model, at: Point, size: float, count: int) -> None:
                 (0.1 * size, 0.8 * length),
                 (0, length),
             ]
-            m.lathe(tone("#4a9a52", rng.uniform(-0.25, 0.15)), outline, sides=4, squash=(0.2, 1))
+            shape.lathe(tone("#4a9a52", rng.uniform(-0.25, 0.15)), outline, sides=4, squash=(0.2, 1))
 
 
-def table_lamp(m: Model, colour: str, at: Point) -> None:
-    m.lathe(Paint(colour, shine=0.3), [(0.05, 0), (0.07, 0.07), (0.02, 0.17), (0.012, 0.26)], at, 8)
-    m.lathe(Paint("#ffe9b8", glow=True), [(0.125, 0.24), (0.08, 0.42), (0, 0.42)], at, 10)
+def table_lamp(shape: Shape, colour: str, at: Point) -> None:
+    shape.lathe(Paint(colour, shine=0.3), [(0.05, 0), (0.07, 0.07), (0.02, 0.17), (0.012, 0.26)], at, 8)
+    shape.lathe(Paint("#ffe9b8", glow=True), [(0.125, 0.24), (0.08, 0.42), (0, 0.42)], at, 10)
 
 
-def towel(m: Model, colour: str, x: tuple[float, float], y: float, z: tuple[float, float]) -> None:
-    m.box(colour, x, (y - 0.025, y + 0.025), z, soft=0.02)
-    m.panel(tone(colour, 0.6), (x[0] + 0.01, x[1] - 0.01), y - 0.03, (z[0] + 0.06, z[0] + 0.1))
+def towel(shape: Shape, colour: str, x: tuple[float, float], y: float, z: tuple[float, float]) -> None:
+    shape.box(colour, x, (y - 0.025, y + 0.025), z, soft=0.02)
+    shape.panel(tone(colour, 0.6), (x[0] + 0.01, x[1] - 0.01), y - 0.03, (z[0] + 0.06, z[0] + 0.1))
 
 
-def tap(m: Model, at: Point) -> None:
-    with m.at(at):
-        m.tube(CHROME, 0.016, (0, 0, 0), (0, 0, 0.1), (0, -0.04, 0.14), (0, -0.11, 0.135), (0, -0.13, 0.1))
+def tap(shape: Shape, at: Point) -> None:
+    with shape.at(at):
+        shape.tube(CHROME, 0.016, (0, 0, 0), (0, 0, 0.1), (0, -0.04, 0.14), (0, -0.11, 0.135), (0, -0.13, 0.1))
         for side in (-0.08, 0.08):
-            m.drum(CHROME, 0.022, 0.05, (side, 0, 0), 6)
+            shape.drum(CHROME, 0.022, 0.05, (side, 0, 0), 6)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from svlta.generation.simulator.graphics.mesh import Model, Paint, tone
+from svlta.generation.simulator.graphics.mesh import Paint, Shape, tone
 
 THIGH, SHIN, ANKLE = 0.43, 0.42, 0.08
 UPPER_ARM, FOREARM = 0.29, 0.33  # the forearm reaches to the middle of the palm
@@ -15,8 +15,8 @@ def shoulder_half(woman: bool) -> float:
     return 0.165 if woman else 0.2
 
 
-def person(looks: dict[str, Any], woman: bool) -> Model:
-    body = Model()
+def person(looks: dict[str, Any], woman: bool) -> Shape:
+    body = Shape()
     _trunk(body, looks, woman)
     _head(body.part("head"), looks, woman)
     for index, side in enumerate((-1, 1)):
@@ -31,7 +31,7 @@ def person(looks: dict[str, Any], woman: bool) -> Model:
     return body
 
 
-def _limb(m: Model, colour: str, length: float, top: float, bottom: float) -> None:
+def _limb(shape: Shape, colour: str, length: float, top: float, bottom: float) -> None:
     profile = [
         (0, -length - bottom),
         (0.75 * bottom, -length - 0.65 * bottom),
@@ -41,10 +41,10 @@ def _limb(m: Model, colour: str, length: float, top: float, bottom: float) -> No
         (0.72 * top, 0.68 * top),
         (0, top),
     ]
-    m.lathe(colour, profile, sides=8)
+    shape.lathe(colour, profile, sides=8)
 
 
-def _trunk(body: Model, looks: dict[str, Any], woman: bool) -> None:
+def _trunk(body: Shape, looks: dict[str, Any], woman: bool) -> None:
     hips, chest, shirt, bottom = body.part("hips"), body.part("chest"), looks["top"][1], looks["bottom"][1]
     if woman:
         hips.lathe(bottom, [(0, -0.16), (0.15, -0.11), (0.178, -0.02), (0.16, 0.07), (0.125, 0.14)], squash=(1, 0.72))
@@ -75,7 +75,7 @@ def _trunk(body: Model, looks: dict[str, Any], woman: bool) -> None:
     chest.drum(looks["skin"], 0.04 if woman else 0.05, 0.1, (0, 0.003, 0.54), 8)
 
 
-def _arm(upper: Model, fore: Model, looks: dict[str, Any], build: float, side: int) -> None:
+def _arm(upper: Shape, fore: Shape, looks: dict[str, Any], build: float, side: int) -> None:
     skin, (sleeves, shirt) = looks["skin"], looks["top"]
     if sleeves == "long":
         _limb(upper, shirt, UPPER_ARM, 0.058 * build, 0.046 * build)
@@ -92,7 +92,7 @@ def _arm(upper: Model, fore: Model, looks: dict[str, Any], build: float, side: i
     fore.tube(skin, 0.012, (0, 0.025, -0.28), (-side * 0.022, 0.062, -0.335), sides=4)
 
 
-def _leg(thigh: Model, shin: Model, foot: Model, looks: dict[str, Any], build: float) -> None:
+def _leg(thigh: Shape, shin: Shape, foot: Shape, looks: dict[str, Any], build: float) -> None:
     cut, colour = looks["bottom"]
     if cut == "skirt":
         _limb(thigh, looks["skin"], THIGH, 0.07, 0.05)
@@ -111,7 +111,7 @@ def _leg(thigh: Model, shin: Model, foot: Model, looks: dict[str, Any], build: f
     foot.box(tone(looks["shoes"], -0.35), 0.046 * build, (-0.052, 0.17 * build), (-ANKLE, -ANKLE + 0.018))
 
 
-def _head(m: Model, looks: dict[str, Any], woman: bool) -> None:
+def _head(shape: Shape, looks: dict[str, Any], woman: bool) -> None:
     skin, (style, hair) = looks["skin"], looks["hair"]
     jaw = 0.068 if woman else 0.08
     skull = [
@@ -124,19 +124,19 @@ def _head(m: Model, looks: dict[str, Any], woman: bool) -> None:
         (0.05, 0.25),
         (0, 0.258),
     ]
-    m.lathe(skin, skull, (0, 0.012, 0), 14, (1, 1.08))
-    m.ball(tone(skin, -0.06), (0.015, 0.022, 0.025), (0, 0.118, 0.118), 6)
-    m.ball(
+    shape.lathe(skin, skull, (0, 0.012, 0), 14, (1, 1.08))
+    shape.ball(tone(skin, -0.06), (0.015, 0.022, 0.025), (0, 0.118, 0.118), 6)
+    shape.ball(
         "#c2414f" if woman else tone(skin, -0.4),
         (0.028, 0.012, 0.009 if woman else 0.006),
         (0, 0.107 if looks.get("beard") else 0.099, 0.072),
         6,
     )
     for side in (-1, 1):
-        m.ball(skin, (0.012, 0.018, 0.027), (side * 0.098, 0.008, 0.135), 6)
-        m.ball("#ffffff", (0.021, 0.011, 0.015), (side * 0.041, 0.104, 0.15), 6)
-        m.ball("#2a1d16", (0.011, 0.008, 0.013), (side * 0.041, 0.111, 0.15), 6)
-        m.tube(
+        shape.ball(skin, (0.012, 0.018, 0.027), (side * 0.098, 0.008, 0.135), 6)
+        shape.ball("#ffffff", (0.021, 0.011, 0.015), (side * 0.041, 0.104, 0.15), 6)
+        shape.ball("#2a1d16", (0.011, 0.008, 0.013), (side * 0.041, 0.111, 0.15), 6)
+        shape.tube(
             tone(hair, -0.2),
             0.004 if woman else 0.006,
             (side * 0.02, 0.117, 0.178),
@@ -145,19 +145,23 @@ def _head(m: Model, looks: dict[str, Any], woman: bool) -> None:
         )
         if looks.get("glasses"):
             rim = ((0.014, 0.132), (0.07, 0.132), (0.07, 0.168), (0.014, 0.168), (0.014, 0.132))
-            m.tube("#24262b", 0.004, *((side * x, 0.126, z) for x, z in rim), sides=4)
-            m.tube("#24262b", 0.004, (0, 0.127, 0.16), (side * 0.08, 0.118, 0.16), (side * 0.103, 0.01, 0.16), sides=4)
+            shape.tube("#24262b", 0.004, *((side * x, 0.126, z) for x, z in rim), sides=4)
+            shape.tube(
+                "#24262b", 0.004, (0, 0.127, 0.16), (side * 0.08, 0.118, 0.16), (side * 0.103, 0.01, 0.16), sides=4
+            )
     if looks.get("beard"):
-        with m.at((0, 0.018, 0.012), x=-14):
-            m.lathe(hair, [(0, -0.006), (0.055, 0.004), (0.087, 0.045), (0.094, 0.085)], (0, -0.012, 0), 12, (1, 1.06))
-    _hair(m, style, Paint(hair, shine=0.2))
+        with shape.at((0, 0.018, 0.012), x=-14):
+            shape.lathe(
+                hair, [(0, -0.006), (0.055, 0.004), (0.087, 0.045), (0.094, 0.085)], (0, -0.012, 0), 12, (1, 1.06)
+            )
+    _hair(shape, style, Paint(hair, shine=0.2))
 
 
-def _hair(m: Model, style: str, paint: Paint) -> None:
+def _hair(shape: Shape, style: str, paint: Paint) -> None:
     size = 0.108 if style == "cropped" else 0.116
     # A cap, tipped back off the face.
-    with m.at((0, 0.004, 0.158), x=32):
-        m.lathe(
+    with shape.at((0, 0.004, 0.158), x=32):
+        shape.lathe(
             paint,
             [
                 (0.88 * size, -0.02),
@@ -170,9 +174,9 @@ def _hair(m: Model, style: str, paint: Paint) -> None:
             squash=(0.96, 1.07),
         )
     if style == "short":
-        m.ball(paint, (0.075, 0.05, 0.032), (0.008, 0.075, 0.24))
+        shape.ball(paint, (0.075, 0.05, 0.032), (0.008, 0.075, 0.24))
     if style == "long":
-        m.lathe(
+        shape.lathe(
             paint,
             [(0, -0.17), (0.1, -0.15), (0.128, -0.02), (0.122, 0.14), (0.08, 0.23)],
             (0, -0.055, 0),
@@ -180,9 +184,9 @@ def _hair(m: Model, style: str, paint: Paint) -> None:
             (1, 0.68),
         )
     if style == "bun":
-        m.ball(paint, 0.068, (0, -0.095, 0.26), 10)
+        shape.ball(paint, 0.068, (0, -0.095, 0.26), 10)
         for side in (-1, 1):
-            m.ball("#e8c24a", 0.017, (side * 0.1, 0.01, 0.095), 6)
+            shape.ball("#e8c24a", 0.017, (side * 0.1, 0.01, 0.095), 6)
     if style == "ponytail":
-        with m.at((0, -0.115, 0.225), x=-14):
-            m.lathe(paint, [(0, -0.33), (0.035, -0.24), (0.055, -0.1), (0.04, 0), (0, 0.03)], sides=8)
+        with shape.at((0, -0.115, 0.225), x=-14):
+            shape.lathe(paint, [(0, -0.33), (0.035, -0.24), (0.055, -0.1), (0.04, 0), (0, 0.03)], sides=8)

@@ -4,193 +4,195 @@ import math
 
 import numpy as np
 
-from svlta.generation.simulator.assets.parts import BLACK, CHINA, GLASS, STEEL, Colours, model, printed
-from svlta.generation.simulator.graphics.mesh import Model, Paint
+from svlta.generation.simulator.assets.parts import BLACK, CHINA, GLASS, STEEL, Colours, asset, printed
+from svlta.generation.simulator.graphics.mesh import Paint, Shape
 
 _RIM = Paint("#eaf6fb", shine=0.5)
 
 
-def _label(m: Model, texture: str, radius: float, z: tuple[float, float]) -> None:
+def _label(shape: Shape, texture: str, radius: float, z: tuple[float, float]) -> None:
     """Wrap a label twice round a cylinder."""
     for start in (math.pi, 0):
         turn = np.linspace(start, start + math.pi, 9)
-        m.sheet(
+        shape.sheet(
             printed(texture), np.array([[(radius * math.cos(a), radius * math.sin(a), up) for a in turn] for up in z])
         )
 
 
-def _ring(m: Model, radius: float, z: float) -> None:
-    m.lathe(
+def _ring(shape: Shape, radius: float, z: float) -> None:
+    shape.lathe(
         _RIM,
         [(radius, z - 0.004), (radius + 0.002, z), (radius - 0.003, z + 0.003), (radius - 0.005, z - 0.004)],
         sides=14,
     )
 
 
-@model
-def waterglass(m: Model, c: Colours) -> None:
-    m.lathe(Paint("#9ccfe8", shine=0.6), [(0.058, 0), (0.06, 0.02), (0, 0.02)], sides=14)
-    m.lathe(
+@asset
+def waterglass(shape: Shape, colours: Colours) -> None:
+    shape.lathe(Paint("#9ccfe8", shine=0.6), [(0.058, 0), (0.06, 0.02), (0, 0.02)], sides=14)
+    shape.lathe(
         Paint("#5ab4ec", alpha=0.62, shine=0.9), [(0.055, 0.02), (0.068, 0.165), (0.068, 0.165), (0, 0.165)], sides=14
     )
-    m.lathe(GLASS, [(0.06, 0.02), (0.078, 0.23), (0.078, 0.23), (0.073, 0.23), (0.068, 0.165)], sides=14)
-    _ring(m, 0.078, 0.23)
+    shape.lathe(GLASS, [(0.06, 0.02), (0.078, 0.23), (0.078, 0.23), (0.073, 0.23), (0.068, 0.165)], sides=14)
+    _ring(shape, 0.078, 0.23)
 
 
-@model
-def wineglass(m: Model, c: Colours) -> None:
-    m.lathe(
+@asset
+def wineglass(shape: Shape, colours: Colours) -> None:
+    shape.lathe(
         Paint("#c4dfea", shine=0.8), [(0.062, 0), (0.058, 0.006), (0.011, 0.018), (0.008, 0.13), (0.02, 0.15)], sides=12
     )
-    m.lathe(
+    shape.lathe(
         Paint("#8c1230", shine=0.5),
         [(0.012, 0.145), (0.052, 0.168), (0.072, 0.205), (0.074, 0.235), (0.074, 0.235), (0, 0.235)],
         sides=14,
     )
-    m.lathe(GLASS, [(0.076, 0.23), (0.072, 0.28), (0.058, 0.33), (0.058, 0.33), (0.055, 0.33), (0.07, 0.24)], sides=14)
-    _ring(m, 0.058, 0.33)
+    shape.lathe(
+        GLASS, [(0.076, 0.23), (0.072, 0.28), (0.058, 0.33), (0.058, 0.33), (0.055, 0.33), (0.07, 0.24)], sides=14
+    )
+    _ring(shape, 0.058, 0.33)
 
 
-@model
-def milk(m: Model, c: Colours) -> None:
+@asset
+def milk(shape: Shape, colours: Colours) -> None:
     for degrees in (0, 90, 180, 270):
-        with m.at((0, 0, 0), z=degrees):
-            m.panel(printed("milk"), 0.068, -0.068, (0, 0.25))
-    m.box("#ffffff", 0.066, 0.066, (0, 0.25))
-    with m.at((0, 0, 0.25), x=90, z=90):
-        m.slab("#3f82dc", [(-0.068, 0), (0.068, 0), (0, 0.06)], (-0.068, 0.068))
-    m.box("#ffffff", 0.068, 0.005, (0.3, 0.33))
-    with m.at((0, -0.034, 0.28), x=41):
-        m.drum("#ffffff", 0.02, 0.018, sides=8)
+        with shape.at((0, 0, 0), z=degrees):
+            shape.panel(printed("milk"), 0.068, -0.068, (0, 0.25))
+    shape.box("#ffffff", 0.066, 0.066, (0, 0.25))
+    with shape.at((0, 0, 0.25), x=90, z=90):
+        shape.slab("#3f82dc", [(-0.068, 0), (0.068, 0), (0, 0.06)], (-0.068, 0.068))
+    shape.box("#ffffff", 0.068, 0.005, (0.3, 0.33))
+    with shape.at((0, -0.034, 0.28), x=41):
+        shape.drum("#ffffff", 0.02, 0.018, sides=8)
 
 
-@model
-def juice(m: Model, c: Colours) -> None:
-    m.lathe(
+@asset
+def juice(shape: Shape, colours: Colours) -> None:
+    shape.lathe(
         Paint("#ff9a14", shine=0.5),
         [(0, 0), (0.06, 0), (0.07, 0.015), (0.07, 0.21), (0.055, 0.26), (0.03, 0.3), (0.028, 0.32)],
         sides=14,
     )
-    m.drum("#2f9a3c", 0.034, 0.035, (0, 0, 0.315), 10)
-    _label(m, "juice", 0.074, (0.05, 0.19))
+    shape.drum("#2f9a3c", 0.034, 0.035, (0, 0, 0.315), 10)
+    _label(shape, "juice", 0.074, (0.05, 0.19))
 
 
-@model
-def cereal(m: Model, c: Colours) -> None:
-    m.box("#e8a81c", 0.135, 0.048, (0, 0.38))
-    m.box("#d8322c", 0.137, 0.046, (0.26, 0.36))
+@asset
+def cereal(shape: Shape, colours: Colours) -> None:
+    shape.box("#e8a81c", 0.135, 0.048, (0, 0.38))
+    shape.box("#d8322c", 0.137, 0.046, (0.26, 0.36))
     for degrees in (0, 180):
-        with m.at((0, 0, 0), z=degrees):
-            m.panel(printed("cereal"), 0.135, -0.052, (0, 0.38))
+        with shape.at((0, 0, 0), z=degrees):
+            shape.panel(printed("cereal"), 0.135, -0.052, (0, 0.38))
 
 
-@model
-def chips(m: Model, c: Colours) -> None:
+@asset
+def chips(shape: Shape, colours: Colours) -> None:
     across, up = np.meshgrid(np.linspace(-1, 1, 7), np.linspace(-1, 1, 9))
     puff = 0.07 * np.sqrt((1 - across**2) * (1 - up**4)) * (1 + 0.12 * np.sin(9 * across + 7 * up))
     face = np.stack([across * (0.122 + 0.018 * up**2), -puff, 0.18 * (up + 1)], axis=-1)
     for degrees in (0, 180):
-        with m.at((0, 0, 0), z=degrees):
-            m.sheet(Paint("#ffffff", shine=0.3, texture=("chips",)), face)
+        with shape.at((0, 0, 0), z=degrees):
+            shape.sheet(Paint("#ffffff", shine=0.3, texture=("chips",)), face)
 
 
-@model
-def salmon(m: Model, c: Colours) -> None:
-    m.box("#2c3340", 0.115, 0.2, (0, 0.014), soft=0.012)
+@asset
+def salmon(shape: Shape, colours: Colours) -> None:
+    shape.box("#2c3340", 0.115, 0.2, (0, 0.014), soft=0.012)
     across, along = np.meshgrid(np.linspace(-1, 1, 7), np.array([-1, -0.97, -0.6, -0.2, 0.2, 0.6, 0.95, 1]))
     height = (0.062 - 0.012 * along) * np.sqrt(1 - across**4) * (abs(along) < 1)
-    m.sheet(printed("fillet"), np.stack([across * (0.08 - 0.014 * along), along * 0.175, 0.014 + height], axis=-1))
-    with m.at((0.015, 0.06, 0.072), y=10):
-        m.drum("#f2d530", 0.036, 0.008, sides=10)
-        m.drum("#fdf2a8", 0.029, 0.011, sides=10)
-    m.ball("#3f9a44", (0.02, 0.032, 0.012), (-0.02, 0.0, 0.08), 6)
+    shape.sheet(printed("fillet"), np.stack([across * (0.08 - 0.014 * along), along * 0.175, 0.014 + height], axis=-1))
+    with shape.at((0.015, 0.06, 0.072), y=10):
+        shape.drum("#f2d530", 0.036, 0.008, sides=10)
+        shape.drum("#fdf2a8", 0.029, 0.011, sides=10)
+    shape.ball("#3f9a44", (0.02, 0.032, 0.012), (-0.02, 0.0, 0.08), 6)
 
 
-@model
-def cutleryfork(m: Model, c: Colours) -> None:
+@asset
+def cutleryfork(shape: Shape, colours: Colours) -> None:
     silver = Paint("#aab2bc", shine=0.5)
-    m.slab(
+    shape.slab(
         silver,
         [(0, -0.205), (0.02, -0.195), (0.025, -0.16), (0.011, 0.03), (-0.011, 0.03), (-0.025, -0.16), (-0.02, -0.195)],
         (0, 0.016),
     )
-    with m.at((0, 0.025, 0), x=12):
-        m.slab(
+    with shape.at((0, 0.025, 0), x=12):
+        shape.slab(
             silver,
             [(0.011, 0), (0.038, 0.035), (0.04, 0.075), (-0.04, 0.075), (-0.038, 0.035), (-0.011, 0)],
             (0, 0.014),
         )
         for x in (-0.034, -0.0113, 0.0113, 0.034):
-            m.slab(
+            shape.slab(
                 silver, [(x - 0.0062, 0.07), (x + 0.0062, 0.07), (x + 0.003, 0.18), (x - 0.003, 0.18)], (0.002, 0.012)
             )
 
 
-@model
-def plate(m: Model, c: Colours) -> None:
-    m.lathe(CHINA, [(0, 0), (0.09, 0), (0.175, 0.032), (0.175, 0.038)], sides=20)
-    m.lathe("#3f6fb8", [(0.175, 0.038), (0.158, 0.034)], sides=20)
-    m.lathe(CHINA, [(0.158, 0.034), (0.122, 0.026)], sides=20)
-    m.lathe("#d9dde2", [(0.122, 0.026), (0.105, 0.012)], sides=20)
-    m.lathe(CHINA, [(0.105, 0.012), (0, 0.012)], sides=20)
+@asset
+def plate(shape: Shape, colours: Colours) -> None:
+    shape.lathe(CHINA, [(0, 0), (0.09, 0), (0.175, 0.032), (0.175, 0.038)], sides=20)
+    shape.lathe("#3f6fb8", [(0.175, 0.038), (0.158, 0.034)], sides=20)
+    shape.lathe(CHINA, [(0.158, 0.034), (0.122, 0.026)], sides=20)
+    shape.lathe("#d9dde2", [(0.122, 0.026), (0.105, 0.012)], sides=20)
+    shape.lathe(CHINA, [(0.105, 0.012), (0, 0.012)], sides=20)
 
 
-@model
-def fryingpan(m: Model, c: Colours) -> None:
-    m.lathe(Paint("#b5382f", shine=0.4), [(0, 0), (0.13, 0), (0.16, 0.025), (0.172, 0.062)], sides=18)
-    m.lathe(STEEL, [(0.172, 0.062), (0.162, 0.062)], sides=18)
-    m.lathe(Paint("#33363c", shine=0.35), [(0.162, 0.062), (0.135, 0.014), (0.135, 0.014), (0, 0.012)], sides=18)
-    with m.at((0, -0.165, 0.05), x=-10):
-        m.box(STEEL, 0.014, (-0.05, 0.005), 0.006)
-        m.box(BLACK, 0.021, (-0.25, -0.04), 0.014, soft=0.012)
+@asset
+def fryingpan(shape: Shape, colours: Colours) -> None:
+    shape.lathe(Paint("#b5382f", shine=0.4), [(0, 0), (0.13, 0), (0.16, 0.025), (0.172, 0.062)], sides=18)
+    shape.lathe(STEEL, [(0.172, 0.062), (0.162, 0.062)], sides=18)
+    shape.lathe(Paint("#33363c", shine=0.35), [(0.162, 0.062), (0.135, 0.014), (0.135, 0.014), (0, 0.012)], sides=18)
+    with shape.at((0, -0.165, 0.05), x=-10):
+        shape.box(STEEL, 0.014, (-0.05, 0.005), 0.006)
+        shape.box(BLACK, 0.021, (-0.25, -0.04), 0.014, soft=0.012)
 
 
-@model
-def folder(m: Model, c: Colours) -> None:
-    m.box("#d9a233", 0.13, 0.18, (0, 0.008))
-    m.box("#d9a233", (0.13, 0.155), (0.04, 0.17), (0, 0.008))
-    with m.at((0.012, 0, 0.008), z=-3):
-        m.box("#ffffff", 0.12, 0.165, (0, 0.01))
-    with m.at((-0.13, 0, 0.016), y=-10):
-        m.box("#f4c453", (0, 0.235), 0.18, (0, 0.006))
-        m.mat("#ffffff", (0.12, 0.18), (-0.08, 0.08), 0.01)
+@asset
+def folder(shape: Shape, colours: Colours) -> None:
+    shape.box("#d9a233", 0.13, 0.18, (0, 0.008))
+    shape.box("#d9a233", (0.13, 0.155), (0.04, 0.17), (0, 0.008))
+    with shape.at((0.012, 0, 0.008), z=-3):
+        shape.box("#ffffff", 0.12, 0.165, (0, 0.01))
+    with shape.at((-0.13, 0, 0.016), y=-10):
+        shape.box("#f4c453", (0, 0.235), 0.18, (0, 0.006))
+        shape.mat("#ffffff", (0.12, 0.18), (-0.08, 0.08), 0.01)
 
 
-@model
-def paper(m: Model, c: Colours) -> None:
+@asset
+def paper(shape: Shape, colours: Colours) -> None:
     across, along = np.meshgrid(np.linspace(-1, 1, 4), np.linspace(-1, 1, 5))
     curl = 0.008 + 0.035 * np.maximum(across + along - 0.8, 0) ** 2
     page = np.stack([0.135 * across, 0.185 * along, curl], axis=-1)
-    m.sheet(printed("letter"), page)
-    m.sheet("#f2f2f2", page[:, ::-1] - (0, 0, 0.002))
+    shape.sheet(printed("letter"), page)
+    shape.sheet("#f2f2f2", page[:, ::-1] - (0, 0, 0.002))
 
 
-@model
-def remotecontrol(m: Model, c: Colours) -> None:
-    m.box(BLACK, 0.052, 0.17, (0, 0.036), soft=0.016)
-    m.drum("#e02a24", 0.013, 0.008, (-0.024, 0.14, 0.036), 8)
-    m.drum(STEEL, 0.032, 0.006, (0, -0.035, 0.036), 10)
-    m.drum(BLACK, 0.014, 0.009, (0, -0.035, 0.036), 8)
+@asset
+def remotecontrol(shape: Shape, colours: Colours) -> None:
+    shape.box(BLACK, 0.052, 0.17, (0, 0.036), soft=0.016)
+    shape.drum("#e02a24", 0.013, 0.008, (-0.024, 0.14, 0.036), 8)
+    shape.drum(STEEL, 0.032, 0.006, (0, -0.035, 0.036), 10)
+    shape.drum(BLACK, 0.014, 0.009, (0, -0.035, 0.036), 8)
     for row in range(4):
         for x in (-0.027, 0, 0.027):
-            m.box("#d9dde2", (x - 0.009, x + 0.009), (0.015 + 0.027 * row, 0.032 + 0.027 * row), (0.036, 0.042))
+            shape.box("#d9dde2", (x - 0.009, x + 0.009), (0.015 + 0.027 * row, 0.032 + 0.027 * row), (0.036, 0.042))
     for index, colour in enumerate(("#e02a24", "#3fae4f", "#ffd21f", "#2a6fd0")):
-        m.box(colour, (-0.038 + 0.02 * index, -0.023 + 0.02 * index), (-0.11, -0.09), (0.036, 0.042))
+        shape.box(colour, (-0.038 + 0.02 * index, -0.023 + 0.02 * index), (-0.11, -0.09), (0.036, 0.042))
 
 
-@model
-def mouse(m: Model, c: Colours) -> None:
+@asset
+def mouse(shape: Shape, colours: Colours) -> None:
     dome = [(0, 0), (0.066, 0), (0.07, 0.018), (0.062, 0.045), (0.04, 0.068), (0, 0.078)]
-    m.lathe(Paint("#3a3e47", shine=0.6), dome, sides=14, squash=(1, 1.68))
-    m.tube(STEEL, 0.003, (0, 0, 0.078), (0, 0.067, 0.069), (0, 0.104, 0.046), (0, 0.117, 0.02), sides=4)
-    m.tube(
+    shape.lathe(Paint("#3a3e47", shine=0.6), dome, sides=14, squash=(1, 1.68))
+    shape.tube(STEEL, 0.003, (0, 0, 0.078), (0, 0.067, 0.069), (0, 0.104, 0.046), (0, 0.117, 0.02), sides=4)
+    shape.tube(
         STEEL,
         0.003,
         *((x, 0, z) for x, z in ((-0.062, 0.046), (-0.04, 0.069), (0, 0.079), (0.04, 0.069), (0.062, 0.046))),
         sides=4,
     )
-    m.ball("#d9dde2", (0.009, 0.02, 0.018), (0, 0.062, 0.067))
-    m.tube(
+    shape.ball("#d9dde2", (0.009, 0.02, 0.018), (0, 0.062, 0.067))
+    shape.tube(
         BLACK,
         0.005,
         (0, 0.11, 0.012),
@@ -202,8 +204,8 @@ def mouse(m: Model, c: Colours) -> None:
     )
 
 
-@model
-def facecream(m: Model, c: Colours) -> None:
-    m.lathe(Paint("#f7dfe4", shine=0.4), [(0, 0), (0.07, 0), (0.082, 0.012), (0.082, 0.1)], sides=16)
-    _label(m, "cream", 0.085, (0.018, 0.094))
-    m.lathe(Paint("#e08aa8", shine=0.7), [(0.086, 0.1), (0.086, 0.135), (0.078, 0.143), (0, 0.143)], sides=16)
+@asset
+def facecream(shape: Shape, colours: Colours) -> None:
+    shape.lathe(Paint("#f7dfe4", shine=0.4), [(0, 0), (0.07, 0), (0.082, 0.012), (0.082, 0.1)], sides=16)
+    _label(shape, "cream", 0.085, (0.018, 0.094))
+    shape.lathe(Paint("#e08aa8", shine=0.7), [(0.086, 0.1), (0.086, 0.135), (0.078, 0.143), (0, 0.143)], sides=16)

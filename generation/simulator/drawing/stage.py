@@ -15,13 +15,13 @@ from svlta.generation.homes.plane import Frame
 from svlta.generation.simulator.acting.body import Vec, lifted, placed
 from svlta.generation.simulator.acting.camera import FIELD_OF_VIEW
 from svlta.generation.simulator.acting.motion import Moment, door_turn, in_hand, resting
-from svlta.generation.simulator.acting.playback import Film
-from svlta.generation.simulator.assets import MODELS, Colours, kitchen
+from svlta.generation.simulator.acting.playback import Playback
+from svlta.generation.simulator.assets import ASSETS, Colours, kitchen
 from svlta.generation.simulator.assets.people import person
 from svlta.generation.simulator.drawing import surfaces
 from svlta.generation.simulator.drawing.visibility import Window, visible_rooms
-from svlta.generation.simulator.graphics.mesh import Mesh, Model, Paint, rgb
-from svlta.generation.simulator.graphics.renderer import attach, p3d, shared_pipe
+from svlta.generation.simulator.graphics.mesh import Mesh, Paint, Shape, rgb
+from svlta.generation.simulator.graphics.renderer import attach, p3d, shared_renderer
 
 Coloured = list[tuple[Mesh, np.ndarray]]
 
@@ -29,28 +29,28 @@ _NO_FLOOR = -9.0
 _DROPS_APART = 0.08  # the spacing of the drops in a "flow" part
 
 
-def baked(model: Model, frame: Frame | None = None) -> Coloured:
-    """The model's meshes with their colours, standing in the frame, or else loose."""
+def baked(shape: Shape, frame: Frame | None = None) -> Coloured:
+    """The shape's meshes with their colours, standing in the frame, or else loose."""
     if frame is None:
         # A loose thing gets tipped up, so its underside is lit as its top is.
-        lit = (replace(mesh, normals=np.where((0, 0, 1), abs(mesh.normals), mesh.normals)) for mesh in model.meshes)
+        lit = (replace(mesh, normals=np.where((0, 0, 1), abs(mesh.normals), mesh.normals)) for mesh in shape.meshes)
         return [(mesh, mesh.shaded(_NO_FLOOR)) for mesh in lit]
     x, y = frame.turn * frame.side, frame.turn * 1j
     linear = np.array([[x.real, y.real, 0], [x.imag, y.imag, 0], [0, 0, 1]])
     offset = np.array([frame.origin.real, frame.origin.imag, frame.z])
-    return [(mesh.moved(linear, offset), mesh.shaded(-frame.z)) for mesh in model.meshes]
+    return [(mesh.moved(linear, offset), mesh.shaded(-frame.z)) for mesh in shape.meshes]
 
 
-def built(name: str, colours: Colours) -> Model:
-    model = Model()
-    MODELS[name](model, colours)
-    return model
+def built(name: str, colours: Colours) -> Shape:
+    shape = Shape()
+    ASSETS[name](shape, colours)
+    return shape
 
 
 def soft_shadow(wide: float, long: float, depth: float) -> Coloured:
-    model = Model()
-    model.lathe(Paint("#000000", alpha=0.5), [(wide, 0), (0.6 * wide, 0), (0, 0)], squash=(1, long / wide))
-    return [(model.meshes[0], np.repeat([[0.1, 0.07, 0.05, alpha * depth] for alpha in (0, 0.75, 1)], 13, axis=0))]
+    shape = Shape()
+    shape.lathe(Paint("#000000", alpha=0.5), [(wide, 0), (0.6 * wide, 0), (0, 0)], squash=(1, long / wide))
+    return [(shape.meshes[0], np.repeat([[0.1, 0.07, 0.05, alpha * depth] for alpha in (0, 0.75, 1)], 13, axis=0))]
 
 
 class Stage:
@@ -68,16 +68,16 @@ class Stage:
         self._rooms = {room.name: self._room(room) for room in layout.plan.rooms}
         self._shadow = attach(self.root, "shadow", soft_shadow(0.42, 0.38, 0.34))
 
-    def draw(self, film: Film, frame: int, size: tuple[int, int]) -> np.ndarray:
-        self.dress(film, frame, size)
-        return shared_pipe().draw(self.camera, size)
+    def draw(self, playback: Playback, frame: int, size: tuple[int, int]) -> np.ndarray:
+        self.dress(playback, frame, size)
+        return shared_renderer().draw(self.camera, size)
 
-    def dress(self, film: Film, frame: int, size: tuple[int, int]) -> None:
+    def dress(self, playback: Playback, frame: int, size: tuple[int, int]) -> None:
         """Set everything that can change and be seen, so that nothing shows from an earlier frame."""
-        moment = film.moment(frame)
-        rooms = self.aim(*film.camera(moment, frame), size)
-        parts, palms = film.body.solve(moment.pose)
-        for name, node in self.person(film.recipe.agent).items():
+        moment = playback.moment(frame)
+        rooms = self.aim(*playback.camera(moment, frame), size)
+        parts, palms = playback.body.solve(moment.pose)
+        for name, node in self.person(playback.recipe.agent).items():
             node.set_mat(parts[name])
         self._shadow.set_pos(lifted(moment.pose.at, 0.03))
         self._place_things(moment, palms, rooms)
@@ -108,7 +108,7 @@ class Stage:
             # What is nearest is drawn first, and another room only within its doorway, so few pixels are painted twice.
             own = name == next(iter(rooms))
             room.set_bin("near" if own else "far", 0)
-            walls.set_bin("shell" if own else "far", 0)
+            walls.set_bin("walls" if own else "far", 0)
             room.set_scissor(*_on_pixels(rooms[name], size))
         return set(rooms)
 
@@ -134,9 +134,9 @@ class Stage:
 
     def _thing(self, name: str) -> tuple[p3d.NodePath, p3d.NodePath]:
         root = self.root.attach_new_node(name)
-        model = built(name, self.colours)
-        self.objects[name] = attach(root, name, baked(model))
-        reach = np.concatenate([mesh.points for mesh in model.meshes]).max(axis=0)
+        shape = built(name, self.colours)
+        self.objects[name] = attach(root, name, baked(shape))
+        reach = np.concatenate([mesh.points for mesh in shape.meshes]).max(axis=0)
         shadow = attach(root, "shadow", soft_shadow(reach[0] + 0.035, reach[1] + 0.035, 0.3))
         shadow.set_z(0.004)
         shadow.set_bin("shadow", 0, 1)
@@ -144,37 +144,37 @@ class Stage:
 
     def _room(self, room: Room) -> tuple[p3d.NodePath, p3d.NodePath]:
         furniture = self.root.attach_new_node(room.name)
-        # The pipe notices a new window only together with a new transform, so each room has its own, too small to see.
+        # The renderer notices a new window only together with a new transform, so each room has its own, too small to see.
         furniture.set_z(-1e-4 * (1 + self.layout.plan.rooms.index(room)))
         for piece in room.pieces:
             if piece.object and piece.object not in PORTABLES:
                 self._fixture(furniture, piece.object)
             if piece.kind != piece.object:
-                model = Model()
+                shape = Shape()
                 if piece.kind == "worktop":
-                    kitchen.worktop(model, self.colours, piece.size[0])
+                    kitchen.worktop(shape, self.colours, piece.size[0])
                 else:
-                    model = built(piece.kind, self.colours)
-                attach(furniture, piece.kind, baked(model, piece.frame))
+                    shape = built(piece.kind, self.colours)
+                attach(furniture, piece.kind, baked(shape, piece.frame))
         for name, frame in room.hangings:
             attach(furniture, name, baked(built(name, self.colours), frame))
-        walls = furniture.attach_new_node("shell")
+        walls = furniture.attach_new_node("walls")
         for wall in room.walls:
-            faces = Model(list(surfaces.wall_faces(room, wall)))
+            faces = Shape(list(surfaces.wall_faces(room, wall)))
             attach(walls, "wall", baked(surfaces.mouldings(room, wall), wall.frame) + baked(faces))
-        attach(walls, "floor", baked(Model(list(surfaces.floor(room, self.colours)))))
+        attach(walls, "floor", baked(Shape(list(surfaces.floor(room, self.colours)))))
         attach(walls, "ceiling", baked(surfaces.ceiling(room)))
         return furniture, walls
 
     def _fixture(self, parent: p3d.NodePath, name: str) -> None:
-        model, frame = built(name, self.colours), self.layout.places[name].frame
-        node = self.objects[name] = attach(parent, name, baked(model, frame))
-        for kind, part in model.parts.items():
+        shape, frame = built(name, self.colours), self.layout.places[name].frame
+        node = self.objects[name] = attach(parent, name, baked(shape, frame))
+        for kind, part in shape.parts.items():
             # A door's back comes to face the room, so it is lit as its front is.
             lit = [
                 replace(mesh, normals=mesh.normals * (1, 0, 1) - abs(mesh.normals) * (0, 1, 0)) for mesh in part.meshes
             ]
-            self._parts[kind][name] = attach(node, kind, baked(Model(lit), frame))
+            self._parts[kind][name] = attach(node, kind, baked(Shape(lit), frame))
 
     def _light_the_cast(self) -> None:
         """People turn, so theirs is the only shading that cannot be baked."""
@@ -187,7 +187,7 @@ class Stage:
 
 
 def _on_pixels(window: Window, size: tuple[int, int]) -> list[float]:
-    """The pipe rounds a window down to whole pixels, and would shift the picture inside one that was not."""
+    """The renderer rounds a window down to whole pixels, and would shift the picture inside one that was not."""
     sides = size[0], size[0], size[1], size[1]
     return [
         min((round(edge * side) + 0.001) / side, 1) if edge else 0 for edge, side in zip(window, sides, strict=True)
@@ -210,7 +210,7 @@ def _resting_matrix(layout: Layout, name: str, put: tuple[str, str] | None) -> p
 def figure(agent: str) -> p3d.NodePath:
     root = p3d.NodePath(agent)
     for name, part in person(PEOPLE["agents"][agent], AGENTS[agent] == "woman").parts.items():
-        # The pipe multiplies a lit point by its colour twice.
+        # The renderer multiplies a lit point by its colour twice.
         attach(root, name, [(mesh, np.sqrt([rgb(mesh.paint.colour)])) for mesh in part.meshes])
     return root
 

@@ -9,7 +9,7 @@ import numpy as np
 from svlta.generation.homes.floorplan import CEILING, DOOR_HEIGHT, DOOR_WIDTH, WALL, Room, Wall
 from svlta.generation.homes.plane import clearance
 from svlta.generation.simulator.assets.parts import WHITE, Colours
-from svlta.generation.simulator.graphics.mesh import Mesh, Model, Paint, grid_triangles, tone
+from svlta.generation.simulator.graphics.mesh import Mesh, Paint, Shape, grid_triangles, tone
 from svlta.generation.simulator.graphics.textures import METRES
 
 _TRIM_HEIGHT = {"kitchen": 1.5, "bathroom": 1.2, "livingroom": 1.0, "bedroom": 1.0}
@@ -80,12 +80,12 @@ def floor(room: Room, colours: Colours) -> Iterator[Mesh]:
     yield _surface(room, room.finishes["floor"], x + 1j * y, x * 0, x + 1j * y)
 
 
-def ceiling(room: Room) -> Model:
+def ceiling(room: Room) -> Shape:
     west, south, east, north = room.box
     x, y = np.meshgrid(_ticks(east, west, step=-1.0), _ticks(south, north, step=1.0))
-    model = Model([_surface(room, ("paint", "#fbf8f1"), x + 1j * y, x * 0 + CEILING, x + 1j * y)])
-    model.ball(Paint("#fff6dc", glow=True), (0.3, 0.3, 0.12), ((west + east) / 2, (south + north) / 2, CEILING), 12)
-    return model
+    shape = Shape([_surface(room, ("paint", "#fbf8f1"), x + 1j * y, x * 0 + CEILING, x + 1j * y)])
+    shape.ball(Paint("#fff6dc", glow=True), (0.3, 0.3, 0.12), ((west + east) / 2, (south + north) / 2, CEILING), 12)
+    return shape
 
 
 def wall_faces(room: Room, wall: Wall) -> Iterator[Mesh]:
@@ -101,36 +101,36 @@ def wall_faces(room: Room, wall: Wall) -> Iterator[Mesh]:
         yield _surface(room, room.finishes[finish], wall.frame.origin + wall.frame.turn * x, z, x + 1j * z, ~doorway)
 
 
-def _panelling(m: Model, colour: str, stretch: tuple[float, float]) -> None:
+def _panelling(shape: Shape, colour: str, stretch: tuple[float, float]) -> None:
     """Beading as thin strips, which costs far less to draw than a texture over the whole wall."""
     shade = Paint(tone(colour, -0.27), glow=True)
     for left, right in pairwise(_ticks(*stretch, step=0.62).tolist() if stretch[1] - stretch[0] > 0.3 else []):
         for x in (left + 0.07, right - 0.09):
-            m.panel(shade, (x, x + 0.02), -0.006, (0.24, 0.86))
+            shape.panel(shade, (x, x + 0.02), -0.006, (0.24, 0.86))
         for z in (0.22, 0.86):
-            m.panel(shade, (left + 0.07, right - 0.07), -0.006, (z, z + 0.02))
+            shape.panel(shade, (left + 0.07, right - 0.07), -0.006, (z, z + 0.02))
 
 
-def mouldings(room: Room, wall: Wall) -> Model:
+def mouldings(room: Room, wall: Wall) -> Shape:
     """Skirting, rail, cornice and this room's half of each door frame, in the wall's own frame."""
-    m, trim = Model(), _TRIM_HEIGHT[room.name]
-    m.box(WHITE, (0, wall.length), (-0.04, 0), (CEILING - 0.08, CEILING))
+    shape, trim = Shape(), _TRIM_HEIGHT[room.name]
+    shape.box(WHITE, (0, wall.length), (-0.04, 0), (CEILING - 0.08, CEILING))
     for stretch in wall.stretches(0, 0):
-        m.box(WHITE, stretch, (-0.016, 0), (0, 0.11))
+        shape.box(WHITE, stretch, (-0.016, 0), (0, 0.11))
         if room.finishes["trim"][0] != "paint":
-            m.box(WHITE, stretch, (-0.01, 0), (trim - 0.02, trim + 0.02))
+            shape.box(WHITE, stretch, (-0.01, 0), (trim - 0.02, trim + 0.02))
         if room.finishes["trim"][0] == "panels":
-            _panelling(m, room.finishes["trim"][1], stretch)
+            _panelling(shape, room.finishes["trim"][1], stretch)
     half = DOOR_WIDTH / 2
     for door in wall.doors:
         for side in (-1, 1):
-            m.box(
+            shape.box(
                 WHITE,
                 (door + side * (half - 0.012), door + side * (half + 0.09)),
                 (-0.024, WALL),
                 (0, DOOR_HEIGHT - 0.012),
             )
-        m.box(
+        shape.box(
             WHITE, (door - half - 0.09, door + half + 0.09), (-0.024, WALL), (DOOR_HEIGHT - 0.012, DOOR_HEIGHT + 0.09)
         )
-    return m
+    return shape

@@ -1,4 +1,4 @@
-"""A small modelling kit: boxes, lathed shapes and tubes, gathered into models with baked shading."""
+"""A library of primitives: boxes, lathed solids and tubes, gathered into shapes with baked shading."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -103,14 +103,14 @@ def _turn(axis: int, degrees: float) -> np.ndarray:
 
 
 @dataclass
-class Model:
-    """Meshes, in metres. Parts are the sub-models that move or light up, such as "door" and "on"."""
+class Shape:
+    """Meshes, in metres. Parts are the sub-shapes that move or light up, such as "door" and "on"."""
 
     meshes: list[Mesh] = field(default_factory=list)
-    parts: dict[str, "Model"] = field(default_factory=dict)
+    parts: dict[str, "Shape"] = field(default_factory=dict)
 
-    def part(self, name: str) -> "Model":
-        return self.parts.setdefault(name, Model())
+    def part(self, name: str) -> "Shape":
+        return self.parts.setdefault(name, Shape())
 
     def add(
         self,
@@ -192,7 +192,7 @@ class Model:
         self.lathe(paint, list(zip(x * np.sin(angles), -z * np.cos(angles), strict=True)), at, sides, (1, y / x))
 
     def tube(self, paint: Paint | str, radius: float, *path: Point, sides: int = 6) -> None:
-        """A pipe through points that lie in one plane."""
+        """A tube through points that lie in one plane."""
         line = np.array(path, dtype=float)
         along = np.gradient(line, axis=0)
         along /= np.linalg.norm(along, axis=1, keepdims=True)

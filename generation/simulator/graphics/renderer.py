@@ -1,4 +1,4 @@
-"""Panda3D's software pipe: meshes go in, pixels come out. It needs no display and no driver."""
+"""Panda3D's software renderer: meshes go in, pixels come out. It needs no display and no driver."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -17,17 +17,17 @@ except ImportError as error:
     raise SVLTAError(f"Panda3D cannot be loaded: {error}") from None
 
 SMOOTHING = 2  # frames are drawn this many times larger, and averaged down
-_PIPE = ("TinyOffscreenGraphicsPipe", "p3tinydisplay")
+_DISPLAY_MODULE = ("TinyOffscreenGraphicsPipe", "p3tinydisplay")
 _KEPT_BUFFERS, _KEPT_STATES = 4, 3000
 _MISSING_X11 = (
     "Panda3D's software renderer did not load. It needs the system library libX11.so.6, though no display: "
     "`apt-get install libx11-6` on Debian and Ubuntu, `dnf install libX11` on Fedora."
 )
 
-# Without this the pipe leaks some kilobytes a frame.
+# Without this the renderer leaks some kilobytes a frame.
 p3d.load_prc_file_data("svlta", "garbage-collect-states 0")
 # Panda3D's own bins sort by memory address, which would let the same frame differ between processes.
-for _order, _name in enumerate(("near", "shell", "far", "shadow", "clear"), start=11):
+for _order, _name in enumerate(("near", "walls", "far", "shadow", "clear"), start=11):
     p3d.CullBinManager.get_global_ptr().add_bin(_name, p3d.CullBinManager.BT_unsorted, _order)
 
 _VERTEX = np.dtype([("vertex", "f4", 3), ("normal", "f4", 3), ("color", "f4", 4), ("texcoord", "f4", 2)])
@@ -91,14 +91,14 @@ def _geom(batch: list[tuple[Mesh, np.ndarray]]) -> p3d.Geom:
     return geom
 
 
-class Pipe:
-    """Two pipes that draw at once corrupt each other's frames, so a process has one: see `shared_pipe`."""
+class Renderer:
+    """Two renderers that draw at once corrupt each other's frames, so a process has one: see `shared_renderer`."""
 
     def __init__(self) -> None:
-        self._pipe = p3d.GraphicsPipeSelection.get_global_ptr().make_pipe(*_PIPE)
-        if self._pipe is None:
+        self._display = p3d.GraphicsPipeSelection.get_global_ptr().make_pipe(*_DISPLAY_MODULE)
+        if self._display is None:
             raise SVLTAError(_MISSING_X11)
-        self._engine = p3d.GraphicsEngine(self._pipe)
+        self._engine = p3d.GraphicsEngine(self._display)
         self._outputs: dict[tuple[int, int], tuple[p3d.GraphicsOutput, p3d.DisplayRegion, p3d.Texture]] = {}
 
     def draw(self, camera: p3d.NodePath, size: tuple[int, int]) -> np.ndarray:
@@ -127,7 +127,7 @@ class Pipe:
             properties.set_depth_bits(16)
             window = p3d.WindowProperties(size=(size[0] * SMOOTHING, size[1] * SMOOTHING))
             output = self._engine.make_output(
-                self._pipe, "frames", 0, properties, window, p3d.GraphicsPipe.BF_refuse_window
+                self._display, "frames", 0, properties, window, p3d.GraphicsPipe.BF_refuse_window
             )
             output.set_clear_color((0.82, 0.8, 0.76, 1))
             target = p3d.Texture()
@@ -137,5 +137,5 @@ class Pipe:
 
 
 @cache
-def shared_pipe() -> Pipe:
-    return Pipe()
+def shared_renderer() -> Renderer:
+    return Renderer()

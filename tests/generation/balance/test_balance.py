@@ -18,13 +18,13 @@ def gap(kept, shares):
     return np.abs(kept - shares * kept.sum()).sum()
 
 
-def icgf_by_highs(counts, shares, most_dropped):
+def icgf_by_highs(counts, shares, max_dropped):
     """ICGF as the integer programme that defines it: first the least gap, then the most rows."""
     cells = len(counts)
     deviation, ones, zeros = np.eye(cells) - shares[:, None], np.ones(cells), np.zeros(cells)
     constraints = [
         LinearConstraint(np.block([[deviation, np.eye(cells)], [-deviation, np.eye(cells)]]), lb=0),
-        LinearConstraint(np.r_[ones, zeros], lb=counts.sum() - most_dropped),
+        LinearConstraint(np.r_[ones, zeros], lb=counts.sum() - max_dropped),
     ]
     problem = {
         "integrality": np.r_[ones, zeros],
@@ -40,18 +40,18 @@ def icgf_by_highs(counts, shares, most_dropped):
 @given(st.lists(st.tuples(st.integers(0, 25), st.integers(1, 5)), min_size=2, max_size=8), st.floats(0, 1))
 def test_icgf_finds_the_optimum_that_highs_does(cells, rate):
     counts, weights = np.array(cells).T
-    shares, most_dropped = weights / weights.sum(), int(rate * counts.sum())
-    ours, theirs = icgf(counts, shares, most_dropped, RNG), icgf_by_highs(counts, shares, most_dropped)
+    shares, max_dropped = weights / weights.sum(), int(rate * counts.sum())
+    ours, theirs = icgf(counts, shares, max_dropped, RNG), icgf_by_highs(counts, shares, max_dropped)
     assert (gap(ours, shares), ours.sum()) == (pytest.approx(gap(theirs, shares), abs=1e-6), theirs.sum())
 
 
 @given(st.lists(st.integers(0, 60), min_size=55, max_size=55), st.floats(0, 0.9))
 def test_no_filter_drops_too_much_or_beats_icgf(counts, rate):
     counts, shares = np.array(counts), np.full(55, 1 / 55)
-    most_dropped = int(rate * counts.sum())
-    kept = {name: method(counts, shares, most_dropped, RNG) for name, method in FILTERS.items()}
+    max_dropped = int(rate * counts.sum())
+    kept = {name: method(counts, shares, max_dropped, RNG) for name, method in FILTERS.items()}
     for own in kept.values():
-        assert np.all((own >= 0) & (own <= counts)) and counts.sum() - own.sum() <= most_dropped
+        assert np.all((own >= 0) & (own <= counts)) and counts.sum() - own.sum() <= max_dropped
         assert gap(kept["icgf"], shares) <= gap(own, shares) + 1e-6
 
 

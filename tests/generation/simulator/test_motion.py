@@ -17,38 +17,38 @@ from svlta.generation.homes.plane import clearance, free_run, grown
 from svlta.generation.recipe import Recipe, Step, recipe_of
 from svlta.generation.simulator.acting.body import placed
 from svlta.generation.simulator.acting.motion import in_hand, journey, resting
-from svlta.generation.simulator.acting.playback import SWAY, Film
+from svlta.generation.simulator.acting.playback import SWAY, Playback
 
 
-def film_of(scene, start, *names, stretch=4, agent="Male1"):
+def playback_of(scene, start, *names, stretch=4, agent="Male1"):
     home, actions = builtin_home(scene), [ACTIONS[name] for name in names]
     steps = tuple(
         Step(action.name, home.rooms[after.place], stretch * home.natural_frames(action, before.place, after.place))
         for action, (before, after) in zip(actions, pairwise(replay(home, start, actions)), strict=True)
     )
-    return Film(Recipe("builtin", scene, agent, 1, start, steps))
+    return Playback(Recipe("builtin", scene, agent, 1, start, steps))
 
 
-def points_of(film, frame):
+def points_of(playback, frame):
     """Where the joints, the things and the camera are."""
-    moment = film.moment(frame)
-    parts, palms = film.body.solve(moment.pose)
+    moment = playback.moment(frame)
+    parts, palms = playback.body.solve(moment.pose)
     points = {name: matrix.get_row3(3) for name, matrix in parts.items()} | dict(enumerate(palms))
-    for thing in set(PORTABLES) & set(film.layout.places):
+    for thing in set(PORTABLES) & set(playback.layout.places):
         held = moment.held.get(thing)
         matrix = (
             in_hand(thing, palms[held[0]], *held[1:])
             if held
-            else placed(*resting(film.layout, thing, moment.put.get(thing)))
+            else placed(*resting(playback.layout, thing, moment.put.get(thing)))
         )
         points[thing] = matrix.xform_point((0, 0.1, 0.1))
-    points["eye"], points["aim"] = film.camera(moment, frame)
+    points["eye"], points["aim"] = playback.camera(moment, frame)
     return {name: np.array(point) for name, point in points.items()}
 
 
-def jumps(film):
+def jumps(playback):
     """Where something moves much further in one frame than in those just before and after."""
-    poses = [points_of(film, frame) for frame in range(film.recipe.frames)]
+    poses = [points_of(playback, frame) for frame in range(playback.recipe.frames)]
     found = []
     for name in poses[0]:
         # A knee gives a little as the foot lands.
@@ -82,12 +82,14 @@ def test_the_person_clears_all_furniture_and_the_camera_all_walls(scene, every):
         track, flight = journey(home, "run" if goal in ROOMS else "walk", origin, goal, False)
         points = np.array(track.points)
         views = [flight.view(share) for share in np.linspace(0, 1, len(points))]
-        sights = np.array([cmath.rect(view.distance, view.bearing + sway) for sway in (-SWAY, SWAY) for view in views])
+        to_camera = np.array(
+            [cmath.rect(view.distance, view.bearing + sway) for sway in (-SWAY, SWAY) for view in views]
+        )
         turning = np.abs(np.diff([view.bearing for view in views])).max() * len(points) / track.seconds
         checks = {
             "brushes furniture": clearance(points, home.obstacles).min() < 0.2,
-            "is hidden": free_run(np.tile(points, 2), sights, grown(home.screens, 0.02)).min() < 1,
-            "is too near": abs(sights).min() < 0.9,
+            "is hidden": free_run(np.tile(points, 2), to_camera, grown(home.screens, 0.02)).min() < 1,
+            "is too near": abs(to_camera).min() < 0.9,
             "is whirled round": turning > math.radians(200),
         }
         faults += [(origin, goal, fault) for fault, failed in checks.items() if failed]
@@ -99,11 +101,13 @@ def test_hands_reach_what_they_handle(scene):
     home, rng, misses = builtin_home(scene), Random(scene), []
     traverser = Traverser(home, [1.0] * len(ACTIONS), "dfs", rng)
     for action in (action for action in traverser.actions * 3 if not action.is_move):
-        film = film_of(scene, traverser.start_for(action), action.name, stretch=1, agent=rng.choice(list(AGENTS)))
+        playback = playback_of(
+            scene, traverser.start_for(action), action.name, stretch=1, agent=rng.choice(list(AGENTS))
+        )
         gaps = [0.0] if action.kind in ("sit", "stand") else []
-        for frame in range(film.recipe.frames):
-            pose = film.moment(frame).pose
-            palms = film.body.solve(pose)[1]
+        for frame in range(playback.recipe.frames):
+            pose = playback.moment(frame).pose
+            palms = playback.body.solve(pose)[1]
             gaps += [
                 (palm - hand.goal).length() for hand, palm in zip(pose.hands, palms, strict=True) if hand.reach == 1
             ]
@@ -114,23 +118,23 @@ def test_hands_reach_what_they_handle(scene):
 def test_nothing_jumps_within_or_between_steps(rows):
     for row in rows[::12]:
         recipe = recipe_of(row)
-        film = film_of(recipe.scene, recipe.start, *(step.action for step in recipe.steps[:5]), stretch=6)
-        assert not jumps(film), row["recipe"]
+        playback = playback_of(recipe.scene, recipe.start, *(step.action for step in recipe.steps[:5]), stretch=6)
+        assert not jumps(playback), row["recipe"]
 
 
 def test_every_step_moves_on_its_first_frames_and_its_last(rows):
     for row in rows[::10]:
-        film = Film(recipe_of(row))
-        for first, end in pairwise(film.recipe.boundaries):
+        playback = Playback(recipe_of(row))
+        for first, end in pairwise(playback.recipe.boundaries):
             for frame in (first, end - 2):
-                old, new = points_of(film, frame), points_of(film, frame + 1)
+                old, new = points_of(playback, frame), points_of(playback, frame + 1)
                 assert any(np.any(old[name] != new[name]) for name in old if name not in ("eye", "aim"))
 
 
 @pytest.mark.parametrize(("action", "flies"), [("walk to bed", False), ("run to bedroom", True)])
 def test_a_runner_leaves_the_ground_and_a_planted_foot_never_slides(action, flies):
-    film = film_of(0, State("fridge"), action, stretch=8)
-    feet = [film.moment(frame).pose.feet for frame in range(film.recipe.frames)]
+    playback = playback_of(0, State("fridge"), action, stretch=8)
+    feet = [playback.moment(frame).pose.feet for frame in range(playback.recipe.frames)]
     assert any(left.lift > 0.01 and right.lift > 0.01 for left, right in feet) == flies
     for old, new in pairwise(feet):
         for before, after in zip(old, new, strict=True):
@@ -138,7 +142,7 @@ def test_a_runner_leaves_the_ground_and_a_planted_foot_never_slides(action, flie
 
 
 def test_states_persist():
-    film = film_of(
+    playback = playback_of(
         6,
         State("fridge", held=("chips",)),
         "open fridge",
@@ -147,5 +151,5 @@ def test_states_persist():
         "switch on tv",
         "walk to sofa",
     )
-    last = film.moment(film.recipe.frames - 1)
+    last = playback.moment(playback.recipe.frames - 1)
     assert (last.doors, last.on, last.put, last.held) == ({"fridge": 1.0}, {"tv"}, {"chips": ("put_in", "fridge")}, {})

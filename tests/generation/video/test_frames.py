@@ -161,10 +161,10 @@ def test_any_recipe_is_drawn_or_refused(key, value):
 def test_a_missing_system_library_is_named_with_its_package(monkeypatch):
     from svlta.generation.simulator.graphics import renderer
 
-    # As without libX11, the module that holds the pipe does not load.
-    monkeypatch.setattr(renderer, "_PIPE", ("NoSuchPipe", "p3nosuchmodule"))
+    # As without libX11, the module that holds the renderer does not load.
+    monkeypatch.setattr(renderer, "_DISPLAY_MODULE", ("NoSuchPipe", "p3nosuchmodule"))
     with pytest.raises(svlta.SVLTAError, match="libx11-6"):
-        renderer.Pipe()
+        renderer.Renderer()
 
 
 def test_an_export_has_exactly_the_recipes_frames_on_any_number_of_workers(work, rows):
