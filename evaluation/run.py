@@ -4,8 +4,8 @@ import sys
 from pathlib import Path
 
 if __name__ == "__main__":
-    # Python puts this folder on the path, where its modules could hide other libraries'. svlta.py is one up.
-    sys.path[0] = str(Path(__file__).resolve().parent.parent)
+    # Python puts this folder on the path, where its modules could hide the user's own, or other libraries'.
+    sys.path[:] = [entry for entry in sys.path if Path(entry).resolve() != Path(__file__).resolve().parent]
 
     from svlta.evaluation.commands.app import run_commands
     from svlta.evaluation.commands.evaluating import evaluate
