@@ -19,7 +19,8 @@ from svlta.generation.recipe import Recipe, Step
 from svlta.generation.simulator.acting.body import Body, Pose, Vec
 from svlta.generation.simulator.acting.gait import feet_together
 from svlta.generation.simulator.assets import Colours
-from svlta.generation.simulator.drawing.stage import baked, built, stage
+from svlta.generation.simulator.drawing.baking import baked, built
+from svlta.generation.simulator.drawing.stage import stage
 from svlta.generation.simulator.graphics.renderer import attach, p3d, shared_renderer
 from svlta.generation.video.frames import draw
 

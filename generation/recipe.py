@@ -158,9 +158,10 @@ def _start_fault(home: Home, start: State) -> str | None:
             if name not in allowed or name not in home.rooms or names.count(name) > 1:
                 return f"{name!r} is listed twice, or cannot be {what} in scene {home.scene}"
     puts = {(action.object, action.kind, action.target) for action in ACTIONS.values() if home.allows(action)}
-    for entry in start.put:
-        if not entry[2] or entry not in puts or sum(other[1:] == entry[1:] for other in start.put) > 1:
-            return f"{entry[0]!r} cannot have been put there"
+    spots = [(how, target) for _, how, target in start.put]
+    for thing, how, target in start.put:
+        if not target or (thing, how, target) not in puts or spots.count((how, target)) > 1:
+            return f"{thing!r} cannot have been put there"
     return None
 
 

@@ -30,6 +30,10 @@ class Chain:
     actions: tuple[Action, ...]
     states: tuple[State, ...]
 
+    def steps(self) -> Iterator[tuple[Action, State, State]]:
+        """Each action, with the states before and after it."""
+        return zip(self.actions, self.states, self.states[1:], strict=False)
+
     def then(self, action: Action) -> "Chain":
         return Chain(self.home, (*self.actions, action), (*self.states, perform(self.states[-1], action)))
 
@@ -48,7 +52,10 @@ def chain_id(actions: Sequence[Action]) -> str:
 
 def split_of(chain: str) -> str:
     share = int(chain, 16) / 16 ** len(chain)
-    return next((name for name, top in zip(SPLITS, accumulate(SPLITS.values()), strict=True) if share < top), "test")
+    for name, top in zip(SPLITS, accumulate(SPLITS.values()), strict=True):
+        if share < top:
+            return name
+    return "test"
 
 
 def permutations(chain: Chain, tries: int, rng: Random) -> list[Chain]:
@@ -70,7 +77,9 @@ class Traverser:
     """Draws chains in one home, visiting no action twice. `weights` re-weight the choice of each next action."""
 
     def __init__(self, home: Home, weights: Sequence[float], traversal: Traversal, rng: Random) -> None:
-        self.home, self.traversal, self.rng = home, traversal, rng
+        self.home = home
+        self.traversal = traversal
+        self.rng = rng
         self.graph = activity_graph()
         self.actions = [action for action in ACTIONS.values() if home.allows(action)]
         self.cumulative = list(accumulate(weights[action.index] for action in self.actions))
@@ -84,11 +93,13 @@ class Traverser:
         # A node is a lazy stream of its successors, so that depth-first search pays only for those it follows.
         while frontier and len(longest.actions) < length:
             if self.traversal == "dfs":
-                found = [chain] if (chain := next(frontier[-1], None)) else []
+                successor = next(frontier[-1], None)
+                found = [successor] if successor else []
                 if not found:
                     frontier.pop()
             else:
-                found = [chain for _ in range(len(frontier)) for chain in frontier.popleft()]
+                found = [chain for successors in frontier for chain in successors]
+                frontier.clear()
                 found = self.rng.sample(found, min(_BREADTH, len(found)))
             frontier.extend(map(self._successors, found))
             longest = max([longest, *found], key=lambda chain: len(chain.actions))
@@ -111,7 +122,8 @@ class Traverser:
         """Add the action, after the walk that it needs: else an action behind a rare walk would be rare too."""
         state = chain.states[-1]
         place = site(state, action)
-        for step in (action,) if action.is_move or place == state.place else (_WALKS[place], action):
+        steps = (action,) if action.is_move or place == state.place else (_WALKS[place], action)
+        for step in steps:
             if step in chain.actions or not self.graph.has_edge(chain.actions[-1], step):
                 return None
             if refusal(self.home, chain.states[-1], step):
@@ -121,20 +133,30 @@ class Traverser:
 
     def start_for(self, first: Action) -> State:
         """A random state in mid-activity that allows the first action."""
-        rng, kind, name = self.rng, first.kind, first.object
+        kind, name = first.kind, first.object
         places = self.places
         if first.is_move:
             places = [place for place in places if name not in (place, self.home.rooms[place])]
+        elif kind == "stand":
+            places = [place for place in places if place in SEATS]
         elif kind != "drink":
-            places = [place for place in places if place in SEATS] if kind == "stand" else [first.target or name]
+            places = [first.target or name]
         held = [name] if kind in ("drink", "put_on", "put_in") else []
         spare = [thing for thing in PORTABLES if thing in self.home.rooms and thing != name]
-        if len(held) < HANDS and rng.random() < 0.5:
-            held.append(rng.choice(spare))
+        if len(held) < HANDS and self.rng.random() < 0.5:
+            held.append(self.rng.choice(spare))
         needed = {"close": name, "put_in": first.target, "switch_off": name}.get(kind)
 
         def some(names: tuple[str, ...], chance: float) -> tuple[str, ...]:
             present = (other for other in names if other in self.home.rooms)
-            return tuple(other for other in present if other == needed or (other != name and rng.random() < chance))
+            return tuple(
+                other for other in present if other == needed or (other != name and self.rng.random() < chance)
+            )
 
-        return State(rng.choice(places), kind == "stand", tuple(held), some(CONTAINERS, 0.25), some(SWITCHES, 0.4))
+        return State(
+            place=self.rng.choice(places),
+            seated=kind == "stand",
+            held=tuple(held),
+            opened=some(CONTAINERS, 0.25),
+            on=some(SWITCHES, 0.4),
+        )

@@ -83,15 +83,22 @@ def _object_refusal(state: State, action: Action) -> str | None:
 
 def perform(state: State, action: Action) -> State:
     """The state after an action that is possible."""
-    place, seated, held, opened, on, put = state.place, state.seated, state.held, state.opened, state.on, state.put
+    place = state.place
+    seated = state.seated
+    held = state.held
+    opened = state.opened
+    on = state.on
+    put = state.put
     name = action.object
     match action.kind:
         case "walk" | "run":
             place = state.place_of(name)
         case "grab":
-            held, put = (*held, name), tuple(entry for entry in put if entry[0] != name)
+            held = (*held, name)
+            put = tuple(entry for entry in put if entry[0] != name)
         case "put_on" | "put_in":
-            held, put = _toggle(held, name), (*put, (name, action.kind, action.target))
+            held = _toggle(held, name)
+            put = (*put, (name, action.kind, action.target))
         case "open" | "close":
             opened = _toggle(opened, name)
         case "switch_on" | "switch_off":

@@ -3,6 +3,8 @@
 from functools import cache
 
 from svlta.generation.activity.chains import Chain
+from svlta.generation.activity.home import Home
+from svlta.generation.activity.rules import State
 from svlta.generation.activity.vocabulary import AGENTS, OBJECTS, ROOMS, RULES, Action
 from svlta.generation.common.files import data_file
 
@@ -32,17 +34,16 @@ def query(action: Action, agent: str, room: str) -> str:
 
 def answerable(chain: Chain) -> list[bool]:
     """For each step, whether a query about it has one answer that can be seen."""
-    steps = list(zip(chain.actions, chain.states, chain.states[1:], strict=False))
-    arrivals = [after.place for action, _, after in steps if action.is_move]
+    arrivals = [after.place for action, _, after in chain.steps() if action.is_move]
     return [
         chain.actions.count(action) == 1
-        and (
-            not action.is_move
-            or (
-                chain.home.metres[before.place, after.place] >= RULES["min_metres"]
-                and not after.hides(action.object)
-                and sum(other == after.place or (other, after.place) in chain.home.beside for other in arrivals) == 1
-            )
-        )
-        for action, before, after in steps
+        and (not action.is_move or _is_distinct_move(chain.home, action, before, after, arrivals))
+        for action, before, after in chain.steps()
     ]
+
+
+def _is_distinct_move(home: Home, move: Action, before: State, after: State, arrivals: list[str]) -> bool:
+    """It is long enough to notice, its goal can be seen, and no other move ends at or beside that goal."""
+    if home.metres[before.place, after.place] < RULES["min_metres"] or after.hides(move.object):
+        return False
+    return sum(other == after.place or (other, after.place) in home.beside for other in arrivals) == 1

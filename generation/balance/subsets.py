@@ -14,25 +14,30 @@ _TAIL = 0.035  # the distance from an action's favourite place, in videos, at wh
 
 def filtered(table: pa.Table, method: Filter, shares: np.ndarray, rate: float, rng: np.random.Generator) -> pa.Table:
     """Filter each action's rows towards the shares, dropping at most `rate` of them."""
-    cell, (_, action), (_, video) = cells(table), classes(table, "action"), classes(table, "video_id")
+    cell = cells(table)
+    _, action = classes(table, "action")
+    _, video = classes(table, "video_id")
     # Within a cell, rows go from the videos that have most, so that hardly any video is lost.
     priority = rng.random(len(table)) - np.bincount(video)[video]
     keep = []
     for rows in groups(action):
-        kept = method(np.bincount(cell[rows], minlength=CELLS), shares, int(rate * len(rows) + 1e-9), rng)
+        max_dropped = int(rate * len(rows) + 1e-9)
+        kept = method(np.bincount(cell[rows], minlength=CELLS), shares, max_dropped, rng)
         keep.append(rows[keep_rows(cell[rows], kept, priority[rows])])
     return table.take(np.sort(np.concatenate(keep)))
 
 
 def even_sample(table: pa.Table, size: int, rng: np.random.Generator) -> pa.Table:
     """`size` rows, even over actions, that keep the table's spread over the cells."""
-    cell, (names, action) = cells(table), classes(table, "action")
+    cell = cells(table)
+    names, action = classes(table, "action")
     sizes = closest(np.bincount(action), np.zeros(len(names)), min(size, len(table)), rng)
     keep = []
     for rows, count in zip(groups(action), sizes, strict=True):
         # Every so-manyth row, in the order of length and then of position.
         rows = rows[np.lexsort((rng.random(len(rows)), cell[rows], SPANNED[cell[rows]]))]
-        keep.append(rows[((np.arange(count) + rng.random()) * len(rows) / max(count, 1)).astype(int)])
+        positions = (np.arange(count) + rng.random()) * len(rows) / max(count, 1)
+        keep.append(rows[positions.astype(int)])
     return table.take(np.sort(np.concatenate(keep)))
 
 
@@ -63,7 +68,8 @@ def long_tailed(table: pa.Table, favourites: dict[str, float], rng: np.random.Ge
 
 def evened(table: pa.Table, taken: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """ICGF on the rows not taken: in each stratum as many rows as were taken, as even over positions as they can be."""
-    cell, stratum = cells(table), _strata(table)
+    cell = cells(table)
+    stratum = _strata(table)
     wanted = np.bincount(stratum[taken], minlength=stratum.max() + 1)
     rest = np.setdiff1d(np.arange(len(table)), taken)
     keep = []

@@ -48,8 +48,14 @@ def divergence(counts: np.ndarray) -> np.ndarray:
 
 
 def _tables(table: pa.Table) -> dict[str, np.ndarray]:
-    present = [level for level, column in LEVELS.items() if column is None or column in table.column_names]
-    return {level: np.array(list(counts.values())) for level in present if (counts := counts_at(table, level))}
+    """The counts of [classes, CELLS] at each level that the table has a column and a class for."""
+    tables = {}
+    for level, column in LEVELS.items():
+        if column is not None and column not in table.column_names:
+            continue
+        if counts := counts_at(table, level):
+            tables[level] = np.array(list(counts.values()))
+    return tables
 
 
 def tjsd(rows: Rows) -> dict[str, float]:

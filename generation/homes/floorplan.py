@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import count, cycle, pairwise
+from itertools import cycle, pairwise
 from typing import Any
 
 from svlta.generation.activity.vocabulary import OBJECTS, ROOMS
@@ -99,7 +99,10 @@ def _room(name: str, home: dict[str, Any]) -> Room:
 
 
 def _walls(box: Sequence[float], doors: list[complex]) -> tuple[Wall, ...]:
-    west, south, east, north = box[0] + WALL, box[1] + WALL, box[2] - WALL, box[3] - WALL
+    west = box[0] + WALL
+    south = box[1] + WALL
+    east = box[2] - WALL
+    north = box[3] - WALL
     corners = [complex(west, north), complex(east, north), complex(east, south), complex(west, south)]
     walls = []
     for left, right in pairwise([*corners, corners[0]]):
@@ -158,7 +161,7 @@ def _worktops(walls: Sequence[Wall], pieces: list[Piece]) -> list[Piece]:
     """Fill the gaps between a kitchen's pieces with worktop."""
     _, depth, height = CATALOGUE["pieces"]["worktop"]["size"]
     fillers = []
-    for wall, index in zip(walls, count()):
+    for index, wall in enumerate(walls):
         standing = [piece for piece in pieces if piece.frame.turn == wall.frame.turn]
         spans = sorted((abs(piece.frame.origin - wall.frame.origin), piece.size[0] / 2) for piece in standing)
         for left, right in wall.stretches(depth if index % 2 else 0, 0.12):

@@ -57,16 +57,17 @@ class Layout:
     def _open_floor(self, room: Room) -> Place:
         """Where a run ends: in the open, away from the other places and the doorways, facing the room's landmark."""
         west, south, east, north = room.box
-        grid = (
-            np.arange(west + 1.3, east - 1.25, 0.1)[:, None] + 1j * np.arange(south + 1.3, north - 1.25, 0.1)
-        ).ravel()
+        xs = np.arange(west + 1.3, east - 1.25, 0.1)
+        ys = np.arange(south + 1.3, north - 1.25, 0.1)
+        grid = (xs[:, None] + 1j * ys).ravel()
         spots = np.array([place.spot for place in self.places.values()])
         room_to_spare = np.minimum(
             clearance(grid, self.obstacles).min(axis=1) + 0.4, abs(grid[:, None] - spots).min(axis=1)
         )
         landmark = next(piece for piece in room.pieces if piece.kind == CATALOGUE["landmarks"][room.name])
         focus = landmark.frame.at(0, -landmark.size[1] / 2)
-        spot = complex(grid[(np.minimum(room_to_spare, 1.15) - 0.06 * abs(grid - focus)).round(4).argmax()])
+        scores = np.minimum(room_to_spare, 1.15) - 0.06 * abs(grid - focus)
+        spot = complex(grid[scores.round(4).argmax()])
         towards = focus - spot
         return Place(room.name, landmark.frame, {}, spot, towards / abs(towards))
 
@@ -114,9 +115,9 @@ def _place(room: Room, piece: Piece, side: int, solid: np.ndarray) -> Place:
         side = -side
     frame = Frame(piece.frame.at(x, y), piece.frame.turn, z, side)
     # The person faces the middle of what is used, which for a seat is straight ahead.
-    towards = (
-        frame.at(0 if "hinge" in use else use["touch"][0], max(use["touch"][1], -piece.size[1] + 0.2 - y)) - spots[side]
-    )
+    across = 0 if "hinge" in use else use["touch"][0]
+    depth = max(use["touch"][1], -piece.size[1] + 0.2 - y)
+    towards = frame.at(across, depth) - spots[side]
     return Place(room.name, frame, use, spots[side], towards / abs(towards))
 
 

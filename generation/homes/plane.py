@@ -45,8 +45,10 @@ def free_run(origins: np.ndarray, rays: np.ndarray, boxes: np.ndarray) -> np.nda
     west, south, east, north = boxes.T.reshape(4, -1, *[1] * max(origins.ndim, rays.ndim))
     # The tiny slant keeps rays that run along an axis from dividing by zero.
     per_x, per_y = 1 / (rays.real + 1e-12), 1 / (rays.imag + 1e-12)
-    x0, x1 = (west - origins.real) * per_x, (east - origins.real) * per_x
-    y0, y1 = (south - origins.imag) * per_y, (north - origins.imag) * per_y
+    x0 = (west - origins.real) * per_x
+    x1 = (east - origins.real) * per_x
+    y0 = (south - origins.imag) * per_y
+    y1 = (north - origins.imag) * per_y
     enter = np.maximum(np.minimum(x0, x1), np.minimum(y0, y1))
     leave = np.minimum(np.maximum(x0, x1), np.maximum(y0, y1))
     return np.where((enter < leave) & (leave > 0), np.maximum(enter, 0), np.inf).min(axis=0, initial=np.inf)

@@ -35,9 +35,7 @@ class Stock:
         for row, chain in zip(steps, chains, strict=True):
             row[: len(chain.actions)] = [
                 (action.index, chain.home.natural_frames(action, before.place, after.place), has_answer)
-                for action, before, after, has_answer in zip(
-                    chain.actions, chain.states, chain.states[1:], answerable(chain), strict=False
-                )
+                for (action, before, after), has_answer in zip(chain.steps(), answerable(chain), strict=True)
             ]
         keep = np.flatnonzero(steps[..., 2].any(axis=1))
         actions, natural, has_answer = steps[keep].transpose(2, 0, 1)
@@ -49,7 +47,9 @@ class ChainSupply:
     """Draws fresh stocks of chains. With re-weighting, it learns to draw every action about equally often."""
 
     def __init__(self, homes: list[Home], settings: Settings, rng: Random) -> None:
-        self.homes, self.settings, self.rng = homes, settings, rng
+        self.homes = homes
+        self.settings = settings
+        self.rng = rng
         self.weights = np.ones(len(ACTIONS))
         if settings.reweighting:
             for _ in range(6):

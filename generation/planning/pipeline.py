@@ -1,28 +1,25 @@
 """From settings to the rows of all five configs."""
 
-import hashlib
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from functools import partial
 from random import Random
 
 import numpy as np
 import pyarrow as pa
 
-from svlta.generation.activity.chains import SPLITS, Chain, chain_id
+from svlta.generation.activity.chains import SPLITS
 from svlta.generation.activity.home import FPS, Home
-from svlta.generation.activity.sentences import query, sentence
 from svlta.generation.activity.vocabulary import AGENTS, SCENES
 from svlta.generation.balance import subsets
 from svlta.generation.balance.filters import FILTERS
 from svlta.generation.balance.tjsd import SPANNED
 from svlta.generation.homes.builtin import builtin_home
+from svlta.generation.planning.annotation import annotate
 from svlta.generation.planning.candidates import ChainSupply
 from svlta.generation.planning.planner import Manuscript, plan
 from svlta.generation.planning.quotas import Brief, leaning_shares
 from svlta.generation.planning.settings import Settings
-from svlta.generation.recipe import Recipe, Step, Thing
 from svlta.generation.rows.configs import CONFIGS, PAPER_STREAM
 from svlta.generation.rows.table import Configs, Row, table_of
 
@@ -40,9 +37,16 @@ def briefs(settings: Settings) -> tuple[list[Brief], Brief]:
         return count, round(count * rows / videos)
 
     default = [
-        Brief(split, *sizes(_VIDEOS * share, _ROWS * share), leaning_shares(settings.lean), 128 * FPS, brevity=3.0)
+        Brief(
+            split,
+            *sizes(_VIDEOS * share, _ROWS * share),
+            shares=leaning_shares(settings.lean),
+            mean_video=128 * FPS,
+            brevity=3.0,
+        )
         for split, share in SPLITS.items()
     ]
+    # A needle lies within one part of its video, or reaches into the next.
     short = np.select([SPANNED == 0, SPANNED == 1], [1.0, 0.7])
     needle = Brief(
         "test",
@@ -89,7 +93,8 @@ def _plan_the_papers(
         agents: dict[tuple[str, int], Iterator[str]] = defaultdict(partial(_agents_in_turn, casting))
         for brief, manuscript in planned:
             agent = next(agents[brief.split, manuscript.chain.home.scene])
-            rows[brief.split] += _annotate(manuscript, agent, int(casting.integers(2**32)), settings)
+            seed = int(casting.integers(2**32))
+            rows[brief.split] += annotate(manuscript, agent, seed, settings.simulator)
             advance()
         return {split: table_of(rows.pop(split)) for split in SPLITS if split in rows}
 
@@ -97,7 +102,8 @@ def _plan_the_papers(
     # The needle is its limits on lengths, so it is always planned, whichever levers are off.
     needle = tables(plan([needle_brief], supply.draw_long, Settings(), planning))
     if settings.filter != "none":
-        method, shares = FILTERS[settings.filter], leaning_shares(settings.lean)
+        method = FILTERS[settings.filter]
+        shares = leaning_shares(settings.lean)
         default = {
             split: subsets.filtered(table, method, shares, settings.filter_rate, choosing)
             for split, table in default.items()
@@ -113,7 +119,11 @@ def _plan_the_papers(
         "needle": needle,
     }
     # The planner's first videos are its easiest. Ids are hashes, so in their order any first rows are a fair sample.
-    return {config: {split: rows.sort_by("id") for split, rows in splits.items()} for config, splits in configs.items()}
+    return {config: _sorted_by_id(splits) for config, splits in configs.items()}
+
+
+def _sorted_by_id(splits: dict[str, pa.Table]) -> dict[str, pa.Table]:
+    return {split: rows.sort_by("id") for split, rows in splits.items()}
 
 
 _PLANNERS = {PAPER_STREAM: _plan_the_papers}
@@ -122,47 +132,3 @@ _PLANNERS = {PAPER_STREAM: _plan_the_papers}
 def _agents_in_turn(rng: np.random.Generator) -> Iterator[str]:
     while True:
         yield from rng.permutation(list(AGENTS)).tolist()
-
-
-def _for_virtualhome(recipe: Recipe, chain: Chain) -> Recipe:
-    """Say which things are meant. A door or switch that no step comes to stays as it is, to shorten the lead-in."""
-    start, home = recipe.start, chain.home
-    names = {start.place, *start.held, *(name for action in chain.actions for name in (action.object, action.target))}
-    opened, on = (tuple(name for name in state if name in names) for state in (start.opened, start.on))
-    things = tuple(Thing(name, home.rooms[name], home.instances[name]) for name in sorted(names - {""}))
-    return replace(recipe, start=replace(start, opened=opened, on=on), things=things)
-
-
-def _annotate(manuscript: Manuscript, agent: str, seed: int, settings: Settings) -> list[Row]:
-    chain, scene = manuscript.chain, manuscript.chain.home.scene
-    rooms = [chain.home.rooms[state.place] for state in chain.states]
-    steps = tuple(map(Step, (action.name for action in chain.actions), rooms[1:], manuscript.frames))
-    recipe = Recipe(settings.simulator, scene, agent, seed, chain.states[0], steps)
-    if settings.simulator == "virtualhome":
-        recipe = _for_virtualhome(recipe, chain)
-    text, boundaries, identity = recipe.to_json(), recipe.boundaries, chain_id(chain.actions)
-    # Named by content, so that files and answers that belong to another corpus's video can never pass for this one's.
-    # The letter keeps spreadsheets from reading a name such as 12e4 as a number.
-    video_id = "v" + hashlib.sha256(text.encode()).hexdigest()[:14]
-    # A row is numbered by its action, because its order in time would hint at the answer.
-    return [
-        Row(
-            id=f"{video_id}-{action.index:02}",
-            video_id=video_id,
-            recipe=text,
-            duration=boundaries[-1] / FPS,
-            start=boundaries[index] / FPS,
-            end=boundaries[index + 1] / FPS,
-            sentence=sentence(action, agent, scene, rooms[index], rooms[index + 1]),
-            query=query(action, agent, rooms[index + 1]),
-            action=action.name,
-            verb=action.verb,
-            object=action.object,
-            room=rooms[index + 1],
-            scene=scene,
-            agent=agent,
-            chain_id=identity,
-        )
-        for index in manuscript.annotated
-        for action in [chain.actions[index]]
-    ]

@@ -50,7 +50,8 @@ def plan(
             brief = planner.quotas.brief
             if brief.split in by_split:
                 share = min(math.ceil(brief.videos / stocks), planner.quotas.videos_left)
-                yield from ((brief, manuscript) for manuscript in planner.fill(by_split[brief.split], share))
+                for manuscript in planner.fill(by_split[brief.split], share):
+                    yield brief, manuscript
     if any(planner.quotas.videos_left for planner in planners):
         raise SVLTAError(
             "These settings leave too few possible videos. Turn `planning` or `duration_diversity` back on."
@@ -59,19 +60,27 @@ def plan(
 
 class _Planner:
     def __init__(self, quotas: Quotas, settings: Settings, rng: np.random.Generator) -> None:
-        self.quotas, self.settings, self.rng = quotas, settings, rng
+        self.quotas = quotas
+        self.settings = settings
+        self.rng = rng
 
     def fill(self, stock: Stock, videos: int) -> Iterator[Manuscript]:
         """Plan up to `videos` videos from the stock, in rounds between which the wants are brought up to date."""
+        if not stock.chains:
+            return
         a_round = math.ceil(videos / _ROUNDS_A_STOCK)
-        for first in range(0, videos if stock.chains else 0, a_round):
+        for first in range(0, videos, a_round):
             count = min(a_round, videos - first)
-            labels = max(int(self.quotas.rows_a_video + self.rng.random()), 1)
+            labels = self._draw_label_count()
             picks, frames = self._best(stock, count, labels)
             wants = self._wants()
             for pick, steps in zip(picks, frames, strict=True):
                 if manuscript := self._accept(stock, pick, steps, wants):
                     yield manuscript
+
+    def _draw_label_count(self) -> int:
+        """How many steps to annotate: the average that is still needed, rounded up or down at random."""
+        return max(int(self.quotas.rows_a_video + self.rng.random()), 1)
 
     def _wants(self) -> np.ndarray:
         wants = self.quotas.wants()
@@ -90,7 +99,8 @@ class _Planner:
         for climb in range(_CLIMBS if self.settings.planning else 1, 0, -1):
             worth = self._worth(stock, picks, tries, wants, labels)
             kept = np.argsort(-worth.max(axis=1), kind="stable")[: count * climb]
-            picks, frames = picks[kept], tries[kept, worth.argmax(axis=1)[kept]]
+            picks = picks[kept]
+            frames = tries[kept, worth.argmax(axis=1)[kept]]
             redrawn = self.rng.random((len(picks), _TRIES, frames.shape[1]), dtype=np.float32) < 0.3
             redrawn[:, 0] = False
             tries = np.where(redrawn, self._durations(stock.natural[picks]), frames[:, None])
@@ -102,20 +112,21 @@ class _Planner:
         _, steps = self._step_worth(stock.actions[picks, None], stock.answerable[picks, None], tries, wants)
         best = np.sort(steps, axis=-1)[..., -labels:]
         total = tries.sum(axis=-1)
-        usable = (best[..., -1] > _UNUSABLE) & (total >= brief.video_limits[0]) & (total <= brief.video_limits[1])
+        min_frames, max_frames = brief.video_limits
+        usable = (best[..., -1] > _UNUSABLE) & (total >= min_frames) & (total <= max_frames)
         if not self.settings.planning:
             return np.where(usable, 0, _UNUSABLE)
         # A video with too few steps to annotate leaves more for the others to do, so it pays for each one missing.
         missing = wants.mean() - 2 * max(self.quotas.rows_a_video - brief.rows / brief.videos, 0) - 0.5
-        worth = (
-            np.where(best > _UNUSABLE, best, missing).sum(axis=-1) + self.quotas.home_wants()[stock.scenes[picks], None]
-        )
+        worth = np.where(best > _UNUSABLE, best, missing).sum(axis=-1)
+        worth += self.quotas.home_wants()[stock.scenes[picks], None]
         worth += self.quotas.length_want() * np.sqrt(total / brief.mean_video)
         return np.where(usable, worth, _UNUSABLE)
 
     def _step_worth(
         self, actions: np.ndarray, answerable: np.ndarray, frames: np.ndarray, wants: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
+        """The cell that each step falls in, and what annotating it would bring."""
         brief = self.quotas.brief
         ends = frames.cumsum(axis=-1)
         total = ends[..., -1:]
@@ -126,12 +137,14 @@ class _Planner:
         return cells, np.where(allowed, wants[actions, cells] - price, _UNUSABLE)
 
     def _accept(self, stock: Stock, pick: int, frames: np.ndarray, wants: np.ndarray) -> Manuscript | None:
-        quotas, chain, total = self.quotas, stock.chains[pick], int(frames.sum())
+        chain = stock.chains[pick]
+        total = int(frames.sum())
+        min_frames, max_frames = self.quotas.brief.video_limits
         cells, worth = self._step_worth(stock.actions[pick], stock.answerable[pick], frames, wants)
-        labels = max(int(quotas.rows_a_video + self.rng.random()), 1)
+        labels = self._draw_label_count()
         steps = np.argsort(-worth, kind="stable")[:labels]
         steps = steps[worth[steps] > _UNUSABLE]
-        if not len(steps) or not quotas.brief.video_limits[0] <= total <= quotas.brief.video_limits[1]:
+        if not len(steps) or not min_frames <= total <= max_frames:
             return None
-        quotas.add(chain.home.scene, total, stock.actions[pick, steps], cells[steps])
+        self.quotas.add(chain.home.scene, total, stock.actions[pick, steps], cells[steps])
         return Manuscript(chain, tuple(frames[: len(chain.actions)].tolist()), tuple(sorted(steps.tolist())))

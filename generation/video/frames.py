@@ -54,8 +54,9 @@ def _decoded(row: Mapping[str, Any], times: Iterable[float], size: tuple[int, in
 def _drawn(row: Mapping[str, Any], times: Iterable[float], size: tuple[int, int] | None) -> np.ndarray:
     recipe = recipe_of(row)
     width, height = size or SIZE
+    seconds = _checked_times(times, recipe.frames / FPS, size)
     # The tiny allowance keeps a time such as 0.1 × 3 × 10 from falling a hair short of its frame.
-    indices = np.minimum(_checked_times(times, recipe.frames / FPS, size) * FPS + 1e-6, recipe.frames - 1).astype(int)
+    indices = np.minimum(seconds * FPS + 1e-6, recipe.frames - 1).astype(int)
     result = _blank(len(indices), (width, height))
     for slot, picture in zip(result, draw(recipe, indices.tolist(), (width, height)), strict=True):
         slot[:] = picture

@@ -31,7 +31,8 @@ class _Reply(BaseModel):
 class Simulator:
     def __init__(self, address: str, timeout: float = TIMEOUT) -> None:
         """`timeout` is in seconds. The simulator itself gives up on a call after 500."""
-        self.address, self.timeout = address, timeout
+        self.address = address
+        self.timeout = timeout
         self.peer = reachable(address, "http", "VirtualHome simulator")
         if not self.answers(min(_GREETING, timeout)):
             raise SVLTAError(f"What listens at {address} does not answer as an idle VirtualHome simulator does.")
@@ -94,7 +95,10 @@ class Simulator:
     def _ask(self, action: str, numbers: Sequence[int] = (), texts: Sequence[str] = (), seconds: float = 0) -> str:
         """A request is never sent twice: the simulator would act on both."""
         request: dict[str, Any] = {"id": uuid.uuid4().hex, "action": action}
-        request |= {name: list(values) for name, values in (("intParams", numbers), ("stringParams", texts)) if values}
+        if numbers:
+            request["intParams"] = list(numbers)
+        if texts:
+            request["stringParams"] = list(texts)
         try:
             # Not a client library, as those follow proxy settings and redirects.
             with closing(HTTPConnection(*self.peer, timeout=seconds or self.timeout)) as connection:

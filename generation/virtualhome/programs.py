@@ -24,7 +24,8 @@ def program_of(recipe: Recipe, scene: Scene) -> Program:
     """Ids differ between builds, so they come from the graph of the scene that will run the program."""
     nodes: dict[str, Node] = {}
     for name, room, instance in recipe.things:
-        if instance >= len(found := scene.instances(name, room)):
+        found = scene.instances(name, room)
+        if instance >= len(found):
             raise NotFilmed(f"scene {recipe.scene} lacks the {name} in the {room} that the corpus was planned with")
         nodes[name] = found[instance]
 
@@ -51,7 +52,8 @@ def listing(rows: pa.Table, scenes: list[Scene]) -> str:
 
 
 def _lead_in(recipe: Recipe, nodes: dict[str, Node]) -> list[tuple[str, str]]:
-    start, errands = recipe.start, []
+    start = recipe.start
+    errands = []
     # Doors and switches come first, as they need a free hand.
     for name, node in nodes.items():
         if name in CONTAINERS and (name in start.opened) != ("OPEN" in node.states):
@@ -60,7 +62,11 @@ def _lead_in(recipe: Recipe, nodes: dict[str, Node]) -> list[tuple[str, str]]:
             errands.append(("switch_on" if name in start.on else "switch_off", name))
     # Nobody can walk to what they hold, so a thing at whose place the video starts is fetched last.
     errands += [("grab", name) for name in sorted(start.held, key=lambda name: name == start.place)]
-    moves = [move for errand in errands for move in (("walk", errand[1]), errand)]
+    moves = []
+    for kind, name in errands:
+        moves += [("walk", name), (kind, name)]
     if not errands or errands[-1][1] != start.place:
         moves.append(("walk", start.place))
-    return moves + [("sit", start.place)] * start.seated
+    if start.seated:
+        moves.append(("sit", start.place))
+    return moves

@@ -28,7 +28,8 @@ class Recording:
     """One video's recording, taken in call by call. `takes` has each step's frames."""
 
     def __init__(self, folder: Path) -> None:
-        self.folder, self.timings = folder / "0", folder / "0" / f"ftaa_{folder.name}.txt"
+        self.folder = folder / "0"
+        self.timings = self.folder / f"ftaa_{folder.name}.txt"
         self.takes: list[list[Path]] = []
         self._verbs: list[str] = []
         self._after_a_walk = False
@@ -58,7 +59,8 @@ class Recording:
         """The file is written anew after each call, with the rows of all calls since the reset."""
         text = self.timings.read_text(encoding="utf-8-sig", errors="replace") if self.timings.exists() else ""
         rows = [_Row(verb, int(first), int(last)) for verb, first, last in _ROW.findall(text)]
-        known, self._verbs = self._verbs, [row.verb for row in rows]
+        known = self._verbs
+        self._verbs = [row.verb for row in rows]
         if self._verbs[: len(known)] != known:
             raise NotFilmed("the simulator was reset in mid-video; is another program using it?")
         return rows[len(known) :]

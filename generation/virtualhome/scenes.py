@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations
+from itertools import combinations, product
 from pathlib import Path
 
 import networkx as nx
@@ -90,15 +90,18 @@ class Scene:
 
     def metres(self, origin: Node, target: Node) -> float:
         """From edge to edge, through the doors."""
-        rooms = self.room_of(origin), self.room_of(target)
-        exits, entrances = ([door for door in self._doors if room in self.linked(door, "BETWEEN")] for room in rooms)
+        start, end = self.room_of(origin), self.room_of(target)
+        if start is end:
+            return gap(origin, target)
         routes = (
             gap(origin, first) + self._between_doors[first.id][last.id] + gap(last, target)
-            for first in exits
-            for last in entrances
-            if rooms[0] is not rooms[1] and last.id in self._between_doors[first.id]
+            for first, last in product(self._doors_of(start), self._doors_of(end))
+            if last.id in self._between_doors[first.id]
         )
         return max(gap(origin, target), min(routes, default=0))
+
+    def _doors_of(self, room: Node | None) -> list[Node]:
+        return [door for door in self._doors if room in self.linked(door, "BETWEEN")]
 
     @cached_property
     def _instances(self) -> dict[tuple[str, str], list[Node]]:
@@ -133,13 +136,8 @@ def gap(one: Node, other: Node) -> float:
     """The metres of floor between two things. A room counts as its centre, which is where a run ends."""
     assert one.bounding_box and other.bounding_box
     sizes = [node.bounding_box.size for node in (one, other) if node.bounding_box and node.name not in ROOMS]
-    return math.hypot(
-        *(
-            max(
-                abs(one.bounding_box.center[axis] - other.bounding_box.center[axis])
-                - sum(size[axis] for size in sizes) / 2,
-                0,
-            )
-            for axis in (0, 2)
-        )
-    )
+    gaps = []
+    for axis in (0, 2):  # Unity's y is up
+        apart = abs(one.bounding_box.center[axis] - other.bounding_box.center[axis])
+        gaps.append(max(apart - sum(size[axis] for size in sizes) / 2, 0))
+    return math.hypot(*gaps)

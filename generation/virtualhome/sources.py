@@ -15,9 +15,11 @@ def read_scenes(graphs: Path | None, address: str | None) -> list[Scene]:
         if graphs is None:
             raise SVLTAError("VirtualHome's homes come from a running simulator's --address, or from saved --graphs.")
         return [Scene.saved(graphs, scene) for scene in SCENES]
-    if graphs and (taken := [path for scene in SCENES if (path := graph_file(graphs, scene)).exists()]):
+    paths = [graph_file(graphs, scene) for scene in SCENES] if graphs else []
+    if taken := [path for path in paths if path.exists()]:
         raise SVLTAError(f"{taken[0]} exists. Leave out --address to use it, or choose another folder to save to.")
-    simulator, texts = Simulator(address), []
+    simulator = Simulator(address)
+    texts = []
     try:
         for scene in SCENES:
             simulator.reset(scene)

@@ -18,7 +18,7 @@ from svlta.generation.virtualhome.programs import program_of
 from svlta.generation.virtualhome.recording import Recording, retimed
 from svlta.generation.virtualhome.scenes import SIMULATOR, Scene
 
-_ATTEMPTS = 3
+_MAX_ATTEMPTS = 3
 _RECOVERY = 60.0  # seconds in which a silent simulator must answer again, or be left out
 _MIN_FRAMES = SIMULATOR["frame_rate"] // 2  # of an annotated step
 
@@ -29,10 +29,13 @@ class Studio:
     def __init__(
         self, addresses: Sequence[str], recordings: Path, annotated: Mapping[str, Sequence[str]], timeout: float
     ) -> None:
+        connected = [Simulator(address, timeout) for address in addresses]
         # Two names for one simulator would have two videos filmed into each other.
-        simulators = {simulator.peer: simulator for simulator in (Simulator(name, timeout) for name in addresses)}
-        self._recordings, self._annotated = recordings.resolve(), annotated
+        simulators = {simulator.peer: simulator for simulator in connected}
+        self._recordings = recordings.resolve()
+        self._annotated = annotated
         self._working = set(simulators.values())
+        # None in the queue says that no simulator is left.
         self._free: SimpleQueue[Simulator | None] = SimpleQueue()
         for simulator in simulators.values():
             self._free.put(simulator)
@@ -43,21 +46,37 @@ class Studio:
             yield from pool.imap_unordered(work, shards)
 
     def film(self, name: str, recipe: Recipe, size: tuple[int, int]) -> bytes:
-        attempts = 0
-        while simulator := self._free.get():
+        """The video as MP4. An attempt that loses its simulator is not counted against the video."""
+        failures = 0
+        while True:
+            simulator = self._take()
             try:
                 return self._attempt(simulator, recipe, self._annotated[name], size)
             except (NotFilmed, Silent) as fault:
                 if isinstance(fault, Silent) and not simulator.answers(min(_RECOVERY, simulator.timeout)):
                     err.print(f"Leaving out the simulator at {simulator.address}: {fault}.")
                     self._working.remove(simulator)
-                elif (attempts := attempts + 1) == _ATTEMPTS:
+                    continue
+                failures += 1
+                if failures == _MAX_ATTEMPTS:
                     raise NotFilmed(str(fault)) from None
             finally:
-                if simulator in self._working or not self._working:
-                    self._free.put(simulator if self._working else None)
-        self._free.put(None)
-        raise SVLTAError("No simulator answers any more. Restart them, and run the command again to resume.")
+                self._give_back(simulator)
+
+    def _take(self) -> Simulator:
+        """Wait for a free simulator."""
+        simulator = self._free.get()
+        if simulator is None:
+            # The next thread that waits must learn it too.
+            self._free.put(None)
+            raise SVLTAError("No simulator answers any more. Restart them, and run the command again to resume.")
+        return simulator
+
+    def _give_back(self, simulator: Simulator) -> None:
+        if simulator in self._working:
+            self._free.put(simulator)
+        elif not self._working:
+            self._free.put(None)
 
     def _attempt(self, simulator: Simulator, recipe: Recipe, annotated: Sequence[str], size: tuple[int, int]) -> bytes:
         simulator.reset(recipe.scene)

@@ -21,7 +21,10 @@ def lifted(flat: complex, z: float = 0.0) -> Vec:
 
 def placed(at: Vec, facing: float, tip: float = 0.0) -> p3d.LMatrix4f:
     """A frame whose +y points along `facing`, tipped up by `tip`, both in radians."""
-    cos, sin, level, rise = math.cos(facing), math.sin(facing), math.cos(tip), math.sin(tip)
+    cos = math.cos(facing)
+    sin = math.sin(facing)
+    level = math.cos(tip)
+    rise = math.sin(tip)
     return p3d.LMatrix4f(sin, -cos, 0, 0, cos * level, sin * level, rise, 0, -cos * rise, -sin * rise, level, 0, *at, 1)
 
 
@@ -74,15 +77,19 @@ class Body:
         full = Pose(pose.at + shift, pose.facing, pose.feet, pose.height - crouch - 0.25 * abs(shift), twist=twist)
         # The least bend that brings the goal within reach of the shoulder, which swings on a circle about the hips.
         local = p3d.invert(self.chest(full)).xform_point(goal)
-        side, radius = self._shoulders[hand].x, self._shoulders[hand].z
+        side = self._shoulders[hand].x
+        radius = self._shoulders[hand].z
         away = math.hypot(local.y, local.z)
         cosine = (away**2 + radius**2 + (local.x - side) ** 2 - (0.93 * _REACH) ** 2) / (2 * away * radius)
         bend = max(math.atan2(local.y, local.z) - math.acos(min(max(cosine, -1), 1)), 0.04)
         pose.at += shift * share
         pose.height += (full.height - pose.height) * share
-        pose.twist, pose.bend = twist * share, bend * share
+        pose.twist = twist * share
+        pose.bend = bend * share
         pose.nod = share * min(max(0.6 * (1.5 - goal.z), -0.1), 0.3)
-        pose.hands[hand].goal, pose.hands[hand].via, pose.hands[hand].reach = goal, via, share
+        pose.hands[hand].goal = goal
+        pose.hands[hand].via = via
+        pose.hands[hand].reach = share
         pose.hands[1 - hand].aside = share
 
     def solve(self, pose: Pose) -> tuple[dict[str, p3d.LMatrix4f], list[Vec]]:
@@ -94,11 +101,11 @@ class Body:
         level = placed(Vec(0), pose.facing + pose.twist)
         palms = []
         for index, side in enumerate((-1, 1)):
-            foot, hand = pose.feet[index], pose.hands[index]
-            hip, forwards = (
-                hips.xform_point((side * people.HIP_HALF, 0, 0)),
-                lifted(cmath.rect(1, (foot.facing + nearest_turn(pose.facing, foot.facing)) / 2), 0.3),
-            )
+            foot = pose.feet[index]
+            hand = pose.hands[index]
+            hip = hips.xform_point((side * people.HIP_HALF, 0, 0))
+            knee_facing = (foot.facing + nearest_turn(pose.facing, foot.facing)) / 2
+            forwards = lifted(cmath.rect(1, knee_facing), 0.3)
             parts[f"thigh{index}"], parts[f"shin{index}"], ankle = _limb(
                 hip, ankles[index], people.THIGH, people.SHIN, forwards, 1
             )

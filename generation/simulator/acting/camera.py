@@ -55,11 +55,9 @@ def view_of(layout: Layout, name: str) -> View:
         behind = abs(np.angle(-_RAYS / place.facing))
         box = next(other.box for other in layout.plan.rooms if other.name == name)
         outside = clearance(place.spot + 2.4 * _RAYS, grown(np.array([box]), -0.1))[:, 0]
-        best = (
-            (abs(behind - 0.55) + 3 * outside + 2 * np.maximum(2.5 - minimum_filter(room, 3, mode="wrap"), 0))
-            .round(6)
-            .argmin()
-        )
+        cramped = np.maximum(2.5 - minimum_filter(room, 3, mode="wrap"), 0)
+        costs = abs(behind - 0.55) + 3 * outside + 2 * cramped
+        best = costs.round(6).argmin()
         return View(float(_ANGLES[best]), min(2.5, float(room[best])), 0.6 * place.facing, 1.05, 1.75)
     degrees, distance = place.use["view"]
     _, y, z = place.use["touch"]
@@ -81,9 +79,8 @@ class Flight:
             return middle + (start - middle) * leaving + (end - middle) * arriving
 
         bearings = _bearings(layout, points, np.array(track.facings), first.bearing, last.bearing)
-        wanted = mix(
-            first.distance, _FOLLOWING if track.seconds > 4 else (first.distance + last.distance) / 2, last.distance
-        )
+        following = _FOLLOWING if track.seconds > 4 else (first.distance + last.distance) / 2
+        wanted = mix(first.distance, following, last.distance)
         # Closing in starts early and ends late, so that it is gradual but never less than a wall demands.
         closer = np.maximum(wanted - _room_to_move(layout, points, np.exp(1j * bearings)), 0)
         closer = (closer * np.exp(-(((times[:, None] - times) / 0.7) ** 2))).max(axis=1)
@@ -113,7 +110,8 @@ def _bearings(layout: Layout, points: np.ndarray, facings: np.ndarray, first: fl
     def from_bearing(bearing: float) -> np.ndarray:
         return 15 * np.angle(_RAYS * cmath.rect(1, -bearing)) ** 2
 
-    total, choices = from_bearing(first), []
+    total = from_bearing(first)
+    choices = []
     for cost in costs[2:-1]:
         options = turning + total
         choices.append(options.argmin(axis=1))

@@ -56,7 +56,9 @@ class Track:
     """Where the body is and which way it faces, from standing to standing."""
 
     def __init__(self, points: np.ndarray, facings: np.ndarray, seconds: float, gait: str) -> None:
-        self.points, self.facings, self.seconds = points.tolist(), facings.tolist(), seconds
+        self.points = points.tolist()
+        self.facings = facings.tolist()
+        self.seconds = seconds
         self.gait = PEOPLE["gaits"][gait]
         pace = (abs(np.gradient(points)) * (len(points) - 1) / seconds / self.gait["speed"]).clip(0, 1)
         pace[[0, -1]] = 0
@@ -104,12 +106,12 @@ class Track:
     def foot(self, index: int, time: float) -> Foot:
         """The feet take the steps in turn. Each lands where the body will be in the middle of its stance."""
         last = self._steps - 1
-        step = min(max(2 * round((time / self._step - 0.5 - index) / 2) + index, index), last - (last - index) % 2)
+        own_nearest = 2 * round((time / self._step - 0.5 - index) / 2) + index
+        own_last = last - (last - index) % 2
+        step = min(max(own_nearest, index), own_last)
         middle = (step + 0.5) * self._step
-        before, after = (
-            middle - self._step if step > 1 else 0.0,
-            middle + self._step if step < last - 1 else self.seconds,
-        )
+        before = middle - self._step if step > 1 else 0.0
+        after = middle + self._step if step < last - 1 else self.seconds
         old, new = (feet_together(*self.body(moment))[index] for moment in (before, after))
         pace = self.pace(middle)
         in_air = 2 * min(self._step * (0.42 + (self.gait["air"] - 0.42) * pace), middle, self.seconds - middle)

@@ -87,7 +87,9 @@ class Performer:
     """Acts out one step."""
 
     def __init__(self, layout: Layout, body: Body, cue: Cue) -> None:
-        self.layout, self.body, self.cue = layout, body, cue
+        self.layout = layout
+        self.body = body
+        self.cue = cue
         self.place = layout.places[cue.state.place]
         self.facing = cmath.phase(self.place.facing)
         self.outwards = lifted(self.place.frame.turn * -1j)
@@ -95,7 +97,8 @@ class Performer:
         self.about_turn = math.pi * self.place.frame.side
 
     def at(self, share: float) -> Moment:
-        cue, state = self.cue, self.cue.state
+        cue = self.cue
+        state = self.cue.state
         facing = self.facing + self.about_turn * cue.turned
         pose = Pose(self.place.spot, facing, feet_together(self.place.spot, facing))
         moment = Moment(
@@ -117,11 +120,13 @@ class Performer:
 
     def _hold(self, moment: Moment, thing: str, hand: int, settled: float = 0.0, facing: float = 0.0) -> None:
         """Have the thing in hand, turned `settled` of the way from how it is carried to how it rests."""
-        pose, across = moment.pose, math.radians(_HELD[thing].get("across", 0))
+        pose = moment.pose
+        across = math.radians(_HELD[thing].get("across", 0))
         outwards = (1.1 + across) * pose.hands[hand].aside - across
         carried = pose.facing + pose.twist + (outwards, -outwards)[hand]
         turn = nearest_turn(facing, pose.facing) - carried
-        moment.held[thing] = hand, carried + turn * settled, math.radians(_HELD[thing].get("tip", 0)) * (1 - settled)
+        tip = math.radians(_HELD[thing].get("tip", 0))
+        moment.held[thing] = hand, carried + turn * settled, tip * (1 - settled)
 
     def _step(self, pose: Pose, track: Track, share: float, running: bool = False) -> None:
         time = min(max(share, 0), 1) * track.seconds
@@ -134,29 +139,37 @@ class Performer:
             # The hips drop as far as the stride needs, so that a planted foot stays planted.
             stride = max(max(abs(foot.at - pose.at) for foot in pose.feet) ** 2 - 0.011, 0)
             pose.height = ANKLE + math.sqrt((HIP_HEIGHT - ANKLE) ** 2 - stride) - 0.008 * pace
-        pose.bend, pose.twist = pace * (0.27 if running else 0.04), pace * swing * (0.2 if running else 0.08)
+        pose.bend = pace * (0.27 if running else 0.04)
+        pose.twist = pace * swing * (0.2 if running else 0.08)
+        free_swing = 0.38 if running else 0.19
         for hand, sign in zip(pose.hands, (-1, 1), strict=True):
-            hand.swing = sign * swing * pace * (0.04 if hand.carry else 0.38 if running else 0.19)
+            hand.swing = sign * swing * pace * (0.04 if hand.carry else free_swing)
             hand.carry = max(hand.carry, 0.95 * pace * running)
 
     def _move(self, moment: Moment, share: float) -> None:
-        action, state = self.cue.action, self.cue.state
+        action = self.cue.action
+        state = self.cue.state
         track, flight = journey(self.layout, action.kind, state.place, state.place_of(action.object), self.cue.turned)
         self._step(moment.pose, track, share, running=action.kind == "run")
-        moment.anchor, moment.view = moment.pose.at, flight.view(share)
+        moment.anchor = moment.pose.at
+        moment.view = flight.view(share)
 
     def _handle(self, moment: Moment, share: float) -> None:
         """Grab or put: one is the other backwards."""
-        action, hand, thing = self.cue.action, self.cue.hand, self.cue.action.object
+        action = self.cue.action
+        hand = self.cue.hand
+        thing = self.cue.action.object
         if action.target:
-            moment.put[thing], share = (action.kind, action.target), 1 - share
+            moment.put[thing] = (action.kind, action.target)
+            share = 1 - share
         at, facing = resting(self.layout, thing, moment.put.get(thing))
         goal = Vec(placed(at, facing).xform_point(Vec(*_HELD[thing]["grip"])))
         inside = moment.put.get(thing, ("",))[0] == "put_in"
         towards_person = lifted(self.place.spot - complex(goal.x, goal.y))
-        via = goal + (
-            self.outwards * 0.5 + UP * 0.05 if inside else towards_person * 0.6 + UP * (0.26 if goal.z < 1.2 else 0.12)
-        )
+        if inside:
+            via = goal + (self.outwards * 0.5 + UP * 0.05)
+        else:
+            via = goal + (towards_person * 0.6 + UP * (0.26 if goal.z < 1.2 else 0.12))
         reach = ease(share, 0, 0.44) - ease(share, 0.52, 1)
         moment.pose.hands[hand].carry = float(share > 0.48)
         self.body.reach(moment.pose, hand, goal, via, reach)
@@ -168,7 +181,8 @@ class Performer:
         """Open, stepping along with the door and then back. Closing is the same backwards."""
         share = share if self.cue.action.kind == "open" else 1 - share
         moment.doors[self.cue.action.object] = opened = ease(share, 0.24, 0.68)
-        spot, frame = self.place.spot, self.place.frame
+        spot = self.place.spot
+        frame = self.place.frame
         aside = spot + frame.at(*self.place.use["step"]) - frame.origin
         turned = self.facing + 0.5 * frame.side
         if share > 0.68:
@@ -199,14 +213,16 @@ class Performer:
             hand.carry = max(hand.carry, 0.62 * share)
 
     def _sit(self, moment: Moment, share: float) -> None:
-        spot, pose = self.place.spot, moment.pose
+        spot = self.place.spot
+        pose = moment.pose
         track = Track.shuffle(spot, spot + _STEP_BACK * self.place.facing, pose.facing, self.facing + self.about_turn)
         self._step(pose, track, share / 0.4)
         if share > 0.4:
             self._lower(pose, ease(share, 0.4, 1))
 
     def _stand(self, moment: Moment, share: float) -> None:
-        spot, pose = self.place.spot, moment.pose
+        spot = self.place.spot
+        pose = moment.pose
         if share < 0.72:
             self._lower(pose, 1 - ease(share, 0, 0.72))
         else:
@@ -214,7 +230,9 @@ class Performer:
             self._step(pose, track, (share - 0.72) / 0.28)
 
     def _drink(self, moment: Moment, share: float) -> None:
-        pose, hand, thing = moment.pose, self.cue.hand, self.cue.action.object
+        pose = moment.pose
+        hand = self.cue.hand
+        thing = self.cue.action.object
         raised = ease(share, 0, 0.28) - ease(share, 0.74, 1)
         tip = raised * (0.75 + 0.75 * (ease(share, 0.22, 0.55) - ease(share, 0.62, 0.8)))
         pose.nod = -0.3 * tip
@@ -227,7 +245,9 @@ class Performer:
         goal = Vec(self.body.head(pose).xform_point(MOUTH)) - placed(Vec(0), facing, tip).xform_vec(lip)
         via = goal + lifted(cmath.rect(0.12, facing), -0.15)
         arm = pose.hands[hand]
-        arm.goal, arm.via, arm.reach = goal, via, raised
+        arm.goal = goal
+        arm.via = via
+        arm.reach = raised
         moment.held[thing] = hand, facing, tip
 
 

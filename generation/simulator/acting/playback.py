@@ -23,7 +23,8 @@ class Playback:
     """Nothing here changes once it is made, so a frame depends on the recipe and its index alone."""
 
     def __init__(self, recipe: Recipe) -> None:
-        self.recipe, self.layout = recipe, layout(recipe.scene)
+        self.recipe = recipe
+        self.layout = layout(recipe.scene)
         self.body = Body(woman=AGENTS[recipe.agent] == "woman")
         self._performers = [Performer(self.layout, self.body, cue) for cue in _cues(recipe, self.layout)]
         self._boundaries = recipe.boundaries
@@ -43,7 +44,8 @@ class Playback:
 
     def camera(self, moment: Moment, frame: int) -> tuple[Vec, Vec]:
         """The eye and what it looks at. It drifts all the time, so its stopping does not mark the end of a move."""
-        view, (sway, breath, rise, pan, tilt) = moment.view, self._drift(frame).tolist()
+        view = moment.view
+        sway, breath, rise, pan, tilt = self._drift(frame).tolist()
         eye = moment.anchor + cmath.rect(view.distance - 0.07 * (1 + breath), view.bearing + SWAY * sway)
         aim = moment.anchor + view.aim + cmath.rect(0.07 * view.distance * pan, view.bearing + math.pi / 2)
         return lifted(eye, view.height + 0.08 * rise), lifted(aim, view.aim_height + 0.025 * view.distance * tilt)
@@ -54,7 +56,10 @@ def _clock(recipe: Recipe, rng: Random) -> tuple[list[float], np.ndarray]:
 
     The pace eases from one step's to the next's and wavers within each, so no jump in speed gives a boundary away.
     """
-    states, frames, natural, boundaries = recipe.states(), [0.0], [0.0], [0.0]
+    states = recipe.states()
+    # The knots of the curve from frames to natural time.
+    frames, natural = [0.0], [0.0]
+    boundaries = [0.0]
     for step, before, after in zip(recipe.steps, states, states[1:], strict=False):
         length = recipe.home.natural_frames(ACTIONS[step.action], before.place, after.place)
         # A step that is played slowly has room to waver more. It starts and ends briskly, so its ends stay plain.
@@ -80,17 +85,21 @@ def _cues(recipe: Recipe, home: Layout) -> Iterator[Cue]:
         """The hands, that on the camera's side first."""
         return (0, 1) if home.places[place].frame.side > 0 else (1, 0)
 
-    hands, turned = ["", ""], recipe.start.seated
+    hands = ["", ""]
+    turned = recipe.start.seated
     near, far = nearer_first(recipe.start.place)
     handled = {ACTIONS[step.action].object for step in recipe.steps}
     for thing in recipe.start.held:
         # A thing that is only carried goes in the far hand, where it hides nothing.
-        hands[next(hand for hand in ((near, far) if thing in handled else (far, near)) if not hands[hand])] = thing
+        first, second = (near, far) if thing in handled else (far, near)
+        hands[second if hands[first] else first] = thing
     for step, state in zip(recipe.steps, recipe.states(), strict=False):
         action = ACTIONS[step.action]
         free = [hand for hand in nearer_first(state.place) if not hands[hand]]
         hand = hands.index(action.object) if action.object in state.held else next(iter(free), 0)
         yield Cue(action, state, (hands[0], hands[1]), hand, turned)
-        if action.kind == "grab" or action.target:
-            hands[hand] = "" if action.target else action.object
+        if action.kind == "grab":
+            hands[hand] = action.object
+        elif action.target:
+            hands[hand] = ""
         turned = action.kind in ("sit", "stand") or (turned and action.kind == "drink")

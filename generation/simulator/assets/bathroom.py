@@ -58,7 +58,8 @@ def bathroomcabinet(shape: Shape, colours: Colours) -> None:
 
 @asset
 def bathtub(shape: Shape, colours: Colours) -> None:
-    at, long = (0, -0.4, 0), (2.2, 1)
+    at = (0, -0.4, 0)
+    long = (2.2, 1)
     shape.lathe(CHINA, [(0.2, 0.1), (0.32, 0.18), (0.37, 0.54), (0.4, 0.57), (0.39, 0.6), (0.34, 0.6)], at, 20, long)
     shape.lathe("#d9e4ea", [(0.34, 0.6), (0.32, 0.46)], at, 20, long)
     shape.lathe(Paint("#9fd8ee", glow=True), [(0.325, 0.47), (0, 0.47)], at, 20, long)
@@ -95,7 +96,8 @@ def toilet(shape: Shape, colours: Colours) -> None:
     shape.box(CHINA, 0.22, (-0.2, -0.01), (0.38, 0.78), soft=0.03)
     shape.box(CHINA, 0.235, (-0.215, 0), (0.775, 0.82), soft=0.018)
     shape.box(CHROME, (-0.18, -0.1), (-0.22, -0.2), (0.69, 0.71))
-    at, oval = (0, -0.44, 0), (1, 1.28)
+    at = (0, -0.44, 0)
+    oval = (1, 1.28)
     shape.lathe(CHINA, [(0.14, 0), (0.11, 0.16), (0.18, 0.3), (0.2, 0.4), (0.205, 0.43), (0.13, 0.435)], at, 14, oval)
     shape.lathe("#b9d3df", [(0.13, 0.435), (0.09, 0.33), (0, 0.31)], at, 14, oval)
     shape.ball(CHINA, (0.19, 0.02, 0.23), (0, -0.225, 0.65), 12)

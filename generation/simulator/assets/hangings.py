@@ -93,7 +93,8 @@ def jars(shape: Shape, colours: Colours) -> None:
     crockery(shape, colours)
     shape.box(colours.wood, 0.52, (-0.18, 0), (1.52, 1.55))
     for index, colour in enumerate(("#e8c36a", "#a8502e", "#f3ead8", "#6f8f3a", "#c9302c")):
-        at, height = (-0.4 + 0.2 * index, -0.09, 1.55), 0.14 + 0.03 * (index % 3)
+        at = (-0.4 + 0.2 * index, -0.09, 1.55)
+        height = 0.14 + 0.03 * (index % 3)
         shape.drum(Paint(colour, shine=0.4), 0.06, height, at, 8)
         shape.drum(STEEL, 0.056, 0.025, (at[0], at[1], at[2] + height), 8)
 

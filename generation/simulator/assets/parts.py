@@ -93,7 +93,8 @@ def drawers(shape: Shape, colour: str, x: tuple[float, float], y: float, z: tupl
 
 
 def books(shape: Shape, x: tuple[float, float], y: tuple[float, float], z: float, seed: int) -> None:
-    rng, left = Random(seed), x[0]
+    rng = Random(seed)
+    left = x[0]
     while (right := left + rng.uniform(0.04, 0.075)) < x[1]:
         shape.box(
             rng.choice(SPINES),

@@ -45,7 +45,10 @@ def _limb(shape: Shape, colour: str, length: float, top: float, bottom: float) -
 
 
 def _trunk(body: Shape, looks: dict[str, Any], woman: bool) -> None:
-    hips, chest, shirt, bottom = body.part("hips"), body.part("chest"), looks["top"][1], looks["bottom"][1]
+    hips = body.part("hips")
+    chest = body.part("chest")
+    shirt = looks["top"][1]
+    bottom = looks["bottom"][1]
     if woman:
         hips.lathe(bottom, [(0, -0.16), (0.15, -0.11), (0.178, -0.02), (0.16, 0.07), (0.125, 0.14)], squash=(1, 0.72))
         outline = [
@@ -76,7 +79,8 @@ def _trunk(body: Shape, looks: dict[str, Any], woman: bool) -> None:
 
 
 def _arm(upper: Shape, fore: Shape, looks: dict[str, Any], build: float, side: int) -> None:
-    skin, (sleeves, shirt) = looks["skin"], looks["top"]
+    skin = looks["skin"]
+    (sleeves, shirt) = looks["top"]
     if sleeves == "long":
         _limb(upper, shirt, UPPER_ARM, 0.058 * build, 0.046 * build)
         _limb(fore, shirt, 0.22, 0.046 * build, 0.036 * build)
@@ -112,7 +116,8 @@ def _leg(thigh: Shape, shin: Shape, foot: Shape, looks: dict[str, Any], build: f
 
 
 def _head(shape: Shape, looks: dict[str, Any], woman: bool) -> None:
-    skin, (style, hair) = looks["skin"], looks["hair"]
+    skin = looks["skin"]
+    (style, hair) = looks["hair"]
     jaw = 0.068 if woman else 0.08
     skull = [
         (0, 0.012),

@@ -11,51 +11,25 @@ from svlta.generation.activity.vocabulary import AGENTS, PORTABLES
 from svlta.generation.homes.builtin import PEOPLE
 from svlta.generation.homes.floorplan import Room
 from svlta.generation.homes.places import Layout
-from svlta.generation.homes.plane import Frame
 from svlta.generation.simulator.acting.body import Vec, lifted, placed
 from svlta.generation.simulator.acting.camera import FIELD_OF_VIEW
 from svlta.generation.simulator.acting.motion import Moment, door_turn, in_hand, resting
 from svlta.generation.simulator.acting.playback import Playback
-from svlta.generation.simulator.assets import ASSETS, Colours, kitchen
+from svlta.generation.simulator.assets import Colours, kitchen
 from svlta.generation.simulator.assets.people import person
 from svlta.generation.simulator.drawing import surfaces
+from svlta.generation.simulator.drawing.baking import baked, built, soft_shadow
 from svlta.generation.simulator.drawing.visibility import Window, visible_rooms
-from svlta.generation.simulator.graphics.mesh import Mesh, Paint, Shape, rgb
+from svlta.generation.simulator.graphics.mesh import Shape, rgb
 from svlta.generation.simulator.graphics.renderer import attach, p3d, shared_renderer
 
-Coloured = list[tuple[Mesh, np.ndarray]]
-
-_NO_FLOOR = -9.0
 _DROPS_APART = 0.08  # the spacing of the drops in a "flow" part
-
-
-def baked(shape: Shape, frame: Frame | None = None) -> Coloured:
-    """The shape's meshes with their colours, standing in the frame, or else loose."""
-    if frame is None:
-        # A loose thing gets tipped up, so its underside is lit as its top is.
-        lit = (replace(mesh, normals=np.where((0, 0, 1), abs(mesh.normals), mesh.normals)) for mesh in shape.meshes)
-        return [(mesh, mesh.shaded(_NO_FLOOR)) for mesh in lit]
-    x, y = frame.turn * frame.side, frame.turn * 1j
-    linear = np.array([[x.real, y.real, 0], [x.imag, y.imag, 0], [0, 0, 1]])
-    offset = np.array([frame.origin.real, frame.origin.imag, frame.z])
-    return [(mesh.moved(linear, offset), mesh.shaded(-frame.z)) for mesh in shape.meshes]
-
-
-def built(name: str, colours: Colours) -> Shape:
-    shape = Shape()
-    ASSETS[name](shape, colours)
-    return shape
-
-
-def soft_shadow(wide: float, long: float, depth: float) -> Coloured:
-    shape = Shape()
-    shape.lathe(Paint("#000000", alpha=0.5), [(wide, 0), (0.6 * wide, 0), (0, 0)], squash=(1, long / wide))
-    return [(shape.meshes[0], np.repeat([[0.1, 0.07, 0.05, alpha * depth] for alpha in (0, 0.75, 1)], 13, axis=0))]
 
 
 class Stage:
     def __init__(self, layout: Layout) -> None:
-        self.layout, self.colours = layout, Colours(**layout.plan.colours)
+        self.layout = layout
+        self.colours = Colours(**layout.plan.colours)
         self.root = p3d.NodePath("home")
         self.root.set_bin("near", 0)
         self.camera = self.root.attach_new_node(p3d.Camera("camera"))
@@ -130,7 +104,11 @@ class Stage:
             if not shown:
                 continue
             _show(shadow, not held)
-            node.set_mat(in_hand(name, palms[held[0]], *held[1:]) if held else _resting_matrix(self.layout, name, put))
+            if held:
+                hand, facing, tip = held
+                node.set_mat(in_hand(name, palms[hand], facing, tip))
+            else:
+                node.set_mat(_resting_matrix(self.layout, name, put))
 
     def _thing(self, name: str) -> tuple[p3d.NodePath, p3d.NodePath]:
         root = self.root.attach_new_node(name)
@@ -144,7 +122,7 @@ class Stage:
 
     def _room(self, room: Room) -> tuple[p3d.NodePath, p3d.NodePath]:
         furniture = self.root.attach_new_node(room.name)
-        # The renderer notices a new window only together with a new transform, so each room has its own, too small to see.
+        # Panda3D notices a new window only together with a new transform, so each room has its own, too small to see.
         furniture.set_z(-1e-4 * (1 + self.layout.plan.rooms.index(room)))
         for piece in room.pieces:
             if piece.object and piece.object not in PORTABLES:
@@ -167,7 +145,8 @@ class Stage:
         return furniture, walls
 
     def _fixture(self, parent: p3d.NodePath, name: str) -> None:
-        shape, frame = built(name, self.colours), self.layout.places[name].frame
+        shape = built(name, self.colours)
+        frame = self.layout.places[name].frame
         node = self.objects[name] = attach(parent, name, baked(shape, frame))
         for kind, part in shape.parts.items():
             # A door's back comes to face the room, so it is lit as its front is.

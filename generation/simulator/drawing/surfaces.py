@@ -59,7 +59,9 @@ def _surface(
     triangles = grid_triangles(*flat.shape)
     covered = _covered(room, flat.ravel(), z.ravel())[triangles].all(axis=1)
     triangles = triangles[np.repeat(np.ravel(keep), 2) & ~covered if keep is not None else ~covered]
-    flat, z, uv = flat.ravel(), z.ravel(), uv.ravel() / METRES.get(finish[0], 1)
+    flat = flat.ravel()
+    z = z.ravel()
+    uv = uv.ravel() / METRES.get(finish[0], 1)
     paint = Paint(finish[1]) if finish[0] in ("paint", "panels") else Paint("#ffffff", texture=finish)
     points = np.column_stack([flat.real, flat.imag, z])
     return Mesh(
@@ -113,7 +115,8 @@ def _panelling(shape: Shape, colour: str, stretch: tuple[float, float]) -> None:
 
 def mouldings(room: Room, wall: Wall) -> Shape:
     """Skirting, rail, cornice and this room's half of each door frame, in the wall's own frame."""
-    shape, trim = Shape(), _TRIM_HEIGHT[room.name]
+    shape = Shape()
+    trim = _TRIM_HEIGHT[room.name]
     shape.box(WHITE, (0, wall.length), (-0.04, 0), (CEILING - 0.08, CEILING))
     for stretch in wall.stretches(0, 0):
         shape.box(WHITE, stretch, (-0.016, 0), (0, 0.11))

@@ -39,17 +39,12 @@ def visible_rooms(plan: FloorPlan, eye: complex, projection: p3d.LMatrix4f) -> d
             across = (eye - left) / (right - left)
             # In a doorway the camera's near plane is already in the next room.
             in_it = 0 < across.real < 1 and abs(across.imag) < 0.2
-            if beyond not in path and (
-                window := through if in_it else _overlap(_on_screen(left, right, projection), through)
-            ):
+            if beyond in path:
+                continue
+            window = through if in_it else _overlap(_on_screen(left, right, projection), through)
+            if window:
                 frontier.append(([*path, beyond], window))
-                old = seen.get(beyond, window)
-                seen[beyond] = (
-                    min(old[0], window[0]),
-                    max(old[1], window[1]),
-                    min(old[2], window[2]),
-                    max(old[3], window[3]),
-                )
+                seen[beyond] = _round_both(seen.get(beyond, window), window)
     return seen
 
 
@@ -63,17 +58,18 @@ def _on_screen(left: complex, right: complex, projection: p3d.LMatrix4f) -> Wind
             ahead.append(first + (second - first) * ((_SLACK - first.w) / (second.w - first.w)))
     if not ahead:
         return None
-    xs, ys = ([(corner[axis] / corner.w + 1) / 2 for corner in ahead] for axis in (0, 1))
+    xs = [(corner.x / corner.w + 1) / 2 for corner in ahead]
+    ys = [(corner.y / corner.w + 1) / 2 for corner in ahead]
     return min(xs) - _SLACK, max(xs) + _SLACK, min(ys) - _SLACK, max(ys) + _SLACK
+
+
+def _round_both(one: Window, other: Window) -> Window:
+    return min(one[0], other[0]), max(one[1], other[1]), min(one[2], other[2]), max(one[3], other[3])
 
 
 def _overlap(one: Window | None, other: Window) -> Window | None:
     if one is None:
         return None
-    left, right, bottom, top = (
-        max(one[0], other[0]),
-        min(one[1], other[1]),
-        max(one[2], other[2]),
-        min(one[3], other[3]),
-    )
+    left, right = max(one[0], other[0]), min(one[1], other[1])
+    bottom, top = max(one[2], other[2]), min(one[3], other[3])
     return (left, right, bottom, top) if right - left > _SLACK and top - bottom > _SLACK else None

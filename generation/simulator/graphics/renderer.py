@@ -46,7 +46,8 @@ def _vertex_format() -> p3d.GeomVertexFormat:
 def _state(texture: Texture, clear: bool) -> p3d.RenderState:
     state = p3d.RenderState.make(p3d.ColorAttrib.make_vertex())
     if texture:
-        image, loaded = painted(texture), p3d.Texture()
+        image = painted(texture)
+        loaded = p3d.Texture()
         loaded.setup_2d_texture(*image.size, p3d.Texture.T_unsigned_byte, p3d.Texture.F_rgb)
         loaded.set_ram_image(image.tobytes("raw", "BGR", 0, -1))
         loaded.set_minfilter(p3d.SamplerState.FT_nearest_mipmap_nearest)
@@ -72,10 +73,13 @@ def attach(parent: p3d.NodePath, name: str, coloured: Iterable[tuple[Mesh, np.nd
 
 def _geom(batch: list[tuple[Mesh, np.ndarray]]) -> p3d.Geom:
     vertices = np.zeros(sum(len(mesh.points) for mesh, _ in batch), dtype=_VERTEX)
-    triangles, first = [], 0
+    triangles = []
+    first = 0
     for mesh, colours in batch:
         own = vertices[first : first + len(mesh.points)]
-        own["vertex"], own["normal"], own["color"] = mesh.points, mesh.normals, mesh.paint.alpha
+        own["vertex"] = mesh.points
+        own["normal"] = mesh.normals
+        own["color"] = mesh.paint.alpha
         own["color"][:, : colours.shape[1]] = colours
         if mesh.uv is not None:
             own["texcoord"] = mesh.uv
