@@ -1,4 +1,5 @@
 import json
+from collections import Counter
 from itertools import pairwise
 from random import Random
 
@@ -38,14 +39,39 @@ def test_the_vocabulary_is_the_authors():
 
 @needs_shared
 def test_the_released_sentences_are_those_that_we_would_write():
-    odd = set()
-    for row in json.loads((SHARED / "svlta_release/test.json").read_text()):
-        words, action = row["sentence"].split(), ACTIONS[row["action"]]
+    differing = Counter()
+    rows = json.loads((SHARED / "svlta_release/test.json").read_text())
+    for row in rows:
+        released, action = row["sentence"], ACTIONS[row["action"]]
+        words = released.split()
+        agent, scene = words[1], int(words[-1][-1])
         rooms = [(origin, room) for origin in ROOMS for room in ROOMS if action.is_move or origin == room]
-        if row["sentence"] not in {sentence(action, words[1], int(words[-1][-1]), *pair) for pair in rooms}:
-            odd.add(action.kind)
-    # We never run within one room, and the release words some of its "put … back on" as "put … in".
-    assert odd == {"run", "put_on"}
+        ours = {sentence(action, agent, scene, *pair) for pair in rooms}
+        if released in ours:
+            continue
+        differing[action.kind] += 1
+        if action.kind == "run":
+            # A run within one room, which we never plan.
+            assert released == f"the {agent} run to the {action.object} in the room{scene}"
+        else:
+            # The release words a few of its "put … back on" as "put … in".
+            assert released.replace(" in the ", " back on the ", 1) in ours
+    assert differing == {"run": 46, "put_on": 20}
+
+
+@pytest.mark.parametrize(
+    ("action", "origin", "words"),
+    [
+        ("grab milk", "kitchen", "grab the milk in the kitchen"),
+        ("put milk in microwave", "kitchen", "put the milk in the microwave in the kitchen"),
+        ("put milk back on the microwave", "kitchen", "put the milk back on the microwave in the kitchen"),
+        ("walk to milk", "kitchen", "walk to the milk in the kitchen"),
+        ("walk to milk", "bedroom", "walk through the door from bedroom to kitchen and walk to milk in the kitchen"),
+        ("run to kitchen", "bedroom", "run through the door from bedroom to kitchen"),
+    ],
+)
+def test_sentences_follow_the_papers_templates(action, origin, words):
+    assert sentence(ACTIONS[action], "Male2", 3, origin, "kitchen") == f"the Male2 {words} in the room3"
 
 
 def test_queries_are_plain_english():

@@ -2,6 +2,7 @@
 
 import cmath
 import math
+from functools import cache
 from itertools import pairwise, permutations
 from random import Random
 
@@ -19,6 +20,8 @@ from svlta.generation.simulator.acting.body import placed
 from svlta.generation.simulator.acting.motion import in_hand, journey, resting
 from svlta.generation.simulator.acting.playback import SWAY, Playback
 
+ON_A_THING = (0, 0.1, 0.1)  # away from its origin, so that turning moves it
+
 
 def playback_of(scene, start, *names, stretch=4, agent="Male1"):
     home, actions = builtin_home(scene), [ACTIONS[name] for name in names]
@@ -29,34 +32,35 @@ def playback_of(scene, start, *names, stretch=4, agent="Male1"):
     return Playback(Recipe("builtin", scene, agent, 1, start, steps))
 
 
+@cache
+def resting_point(home, thing, put):
+    return placed(*resting(home, thing, put)).xform_point(ON_A_THING)
+
+
 def points_of(playback, frame):
     """Where the joints, the things and the camera are."""
     moment = playback.moment(frame)
     parts, palms = playback.body.solve(moment.pose)
-    points = {name: matrix.get_row3(3) for name, matrix in parts.items()} | dict(enumerate(palms))
-    for thing in set(PORTABLES) & set(playback.layout.places):
-        held = moment.held.get(thing)
-        matrix = (
-            in_hand(thing, palms[held[0]], *held[1:])
-            if held
-            else placed(*resting(playback.layout, thing, moment.put.get(thing)))
-        )
-        points[thing] = matrix.xform_point((0, 0.1, 0.1))
+    points = {name: matrix.get_row3(3) for name, matrix in parts.items()}
+    points["palm0"], points["palm1"] = palms
     points["eye"], points["aim"] = playback.camera(moment, frame)
-    return {name: np.array(point) for name, point in points.items()}
+    for thing in playback.layout.places.keys() & PORTABLES:
+        if thing in moment.held:
+            hand, facing, tip = moment.held[thing]
+            points[thing] = in_hand(thing, palms[hand], facing, tip).xform_point(ON_A_THING)
+        else:
+            points[thing] = resting_point(playback.layout, thing, moment.put.get(thing))
+    return {name: (point.x, point.y, point.z) for name, point in points.items()}
 
 
-def jumps(playback):
-    """Where something moves much further in one frame than in those just before and after."""
+def jumps(playback, slack, knee_slack):
+    """Where something moves further in one frame than twice as far as in those beside it, plus a slack in metres."""
     poses = [points_of(playback, frame) for frame in range(playback.recipe.frames)]
     found = []
     for name in poses[0]:
-        # A knee gives a little as the foot lands.
-        slack = 0.03 if str(name).startswith("shin") else 0.01
         moved = np.linalg.norm(np.diff([pose[name] for pose in poses], axis=0), axis=1)
-        found += [
-            (name, frame) for frame in np.flatnonzero(moved[1:-1] > 2 * np.maximum(moved[:-2], moved[2:]) + slack)
-        ]
+        allowed = 2 * np.maximum(moved[:-2], moved[2:]) + (knee_slack if name.startswith("shin") else slack)
+        found += [(name, frame) for frame in np.flatnonzero(moved[1:-1] > allowed)]
     return found
 
 
@@ -115,11 +119,28 @@ def test_hands_reach_what_they_handle(scene):
     assert not misses
 
 
-def test_nothing_jumps_within_or_between_steps(rows):
+@pytest.mark.parametrize(
+    ("stretch", "slack", "knee_slack"),
+    [
+        # A knee gives a little as the foot lands.
+        pytest.param(6, 0.01, 0.03, id="slow motion"),
+        # A straight knee bends abruptly, and at this speed the whole bend of up to 15 cm falls within one frame.
+        pytest.param(1, 0.02, 0.13, id="natural speed"),
+    ],
+)
+def test_nothing_but_a_knee_jumps_within_or_between_steps(stretch, slack, knee_slack, rows):
     for row in rows[::12]:
         recipe = recipe_of(row)
-        playback = playback_of(recipe.scene, recipe.start, *(step.action for step in recipe.steps[:5]), stretch=6)
-        assert not jumps(playback), row["recipe"]
+        actions = [step.action for step in recipe.steps[:5]]
+        playback = playback_of(recipe.scene, recipe.start, *actions, stretch=stretch)
+        assert not jumps(playback, slack, knee_slack), row["recipe"]
+
+
+def test_a_cut_would_be_found_at_natural_speed(monkeypatch):
+    playback = playback_of(0, State("fridge"), "walk to bed", stretch=1)
+    moment, last = playback.moment, playback.recipe.frames - 1
+    monkeypatch.setattr(playback, "moment", lambda frame: moment(frame if frame < 30 else min(frame + 2, last)))
+    assert ("hips", 28) in jumps(playback, slack=0.02, knee_slack=0.13)
 
 
 def test_every_step_moves_on_its_first_frames_and_its_last(rows):
@@ -128,7 +149,7 @@ def test_every_step_moves_on_its_first_frames_and_its_last(rows):
         for first, end in pairwise(playback.recipe.boundaries):
             for frame in (first, end - 2):
                 old, new = points_of(playback, frame), points_of(playback, frame + 1)
-                assert any(np.any(old[name] != new[name]) for name in old if name not in ("eye", "aim"))
+                assert any(old[name] != new[name] for name in old if name not in ("eye", "aim"))
 
 
 @pytest.mark.parametrize(("action", "flies"), [("walk to bed", False), ("run to bedroom", True)])

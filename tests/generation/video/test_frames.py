@@ -4,12 +4,11 @@ import os
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from pathlib import Path
 
 import av
 import numpy as np
 import pytest
-from conftest import ROOT, refused, run
+from conftest import refused, run
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -39,16 +38,9 @@ def test_threads_and_other_processes_draw_the_same(rows, tmp_path):
         assert list(pool.map(digest, rows[:12])) == expected
     (tmp_path / "rows.json").write_text(json.dumps(rows[:12][::-1]))
     program = "import json, test_frames; print(*map(test_frames.digest, json.load(open('rows.json'))))"
-    assert (
-        run(
-            sys.executable,
-            "-c",
-            program,
-            cwd=tmp_path,
-            env={"PYTHONPATH": f"{ROOT}/tests{os.pathsep}{Path(__file__).parent}"},
-        ).stdout.split()[::-1]
-        == expected
-    )
+    path = {"PYTHONPATH": os.pathsep.join(sys.path)}
+    digests = run(sys.executable, "-c", program, cwd=tmp_path, env=path).stdout.split()
+    assert digests[::-1] == expected
 
 
 def test_data_loader_workers_draw_the_same(rows):
@@ -161,7 +153,7 @@ def test_any_recipe_is_drawn_or_refused(key, value):
 def test_a_missing_system_library_is_named_with_its_package(monkeypatch):
     from svlta.generation.simulator.graphics import renderer
 
-    # As without libX11, the module that holds the renderer does not load.
+    # As without libX11, the module that holds the software renderer does not load.
     monkeypatch.setattr(renderer, "_DISPLAY_MODULE", ("NoSuchPipe", "p3nosuchmodule"))
     with pytest.raises(svlta.SVLTAError, match="libx11-6"):
         renderer.Renderer()

@@ -11,6 +11,7 @@ import pytest
 from conftest import SHARED, free_port, needs_shared, refused, run, serving
 from datasets import load_dataset
 from fakes import judge
+from fakes.scene_graphs import write_graphs
 from fakes.unity import Unity, read_frame
 
 import svlta
@@ -21,16 +22,28 @@ from svlta.generation.common.outputs import Output
 from svlta.generation.corpus.reader import Corpus
 from svlta.generation.virtualhome.recording import Recording
 
-pytestmark = needs_shared
 DATA = SHARED / "virtualhome"
-GRAPHS = DATA / "graphs"
-PLAN = "generate", "--simulator", "virtualhome", "--seed", 4
+EXPORT = "export", "--config", "default", "--split", "train", "--format", "virtualhome", "--out", "programs.jsonl"
+PLAN = {"simulator": "virtualhome", "seed": 4, "scale": 0.01}
 
 
 @pytest.fixture(scope="module")
-def plan(tmp_path_factory):
+def graphs(tmp_path_factory):
+    return write_graphs(tmp_path_factory.mktemp("graphs"))
+
+
+@pytest.fixture(scope="module")
+def plan(graphs, tmp_path_factory):
     folder = tmp_path_factory.mktemp("plan")
-    run("svlta", *PLAN, "--scale", 0.06, "--graphs", GRAPHS, cwd=folder)
+    svlta.generate(folder / "svlta", graphs=graphs, **PLAN)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def real_plan(tmp_path_factory):
+    """Planned in VirtualHome's own example homes."""
+    folder = tmp_path_factory.mktemp("real_plan")
+    svlta.generate(folder / "svlta", graphs=DATA / "graphs", **PLAN | {"scale": 0.06})
     return folder
 
 
@@ -40,15 +53,19 @@ def work(plan, tmp_path):
     return tmp_path
 
 
-def filming(*simulators, limit=3, config="qa", out="filmed"):
-    addresses = [word for simulator in simulators for word in ("--address", simulator.address)]
-    return "render", "--config", config, "--limit", limit, "--size", "32x32", "--out", out, *addresses
+def film(work, *simulators, limit=3, timeout=None):
+    addresses = [simulator.address for simulator in simulators]
+    svlta.render(
+        "qa", work / "filmed", data=work / "svlta", limit=limit, size=(32, 32), address=addresses, timeout=timeout
+    )
 
 
 @pytest.fixture(scope="module")
-def filmed(plan):
-    with serving(Unity(GRAPHS)) as new, serving(Unity(GRAPHS, old_build=True)) as old:
-        run("svlta", *filming(new, old, limit=12), cwd=plan, env={"http_proxy": f"http://127.0.0.1:{free_port()}"})
+def filmed(plan, graphs):
+    words = "render", "--config", "qa", "--limit", 12, "--size", "32x32", "--out", "filmed"
+    dead_proxy = {"http_proxy": f"http://127.0.0.1:{free_port()}"}
+    with serving(Unity(graphs)) as new, serving(Unity(graphs, old_build=True)) as old:
+        run("svlta", *words, "--address", new.address, "--address", old.address, cwd=plan, env=dead_proxy)
     assert new.resets and old.resets and new.resets + old.resets == 12
     return plan
 
@@ -66,23 +83,35 @@ def assert_true_labels(folder, videos):
             assert verb == "WALK" or not any(added)
 
 
-def test_the_graph_executor_runs_the_planned_programs(plan):
-    if not judge.SOURCE.is_dir():
-        pytest.skip("the virtualhome package is not installed; `make test` does that")
-    export = "export", "--config", "default", "--split", "train", "--format", "virtualhome", "--out", "programs.jsonl"
-    assert "--graphs" in refused(*export, cwd=plan)
-    run("svlta", *export, "--graphs", GRAPHS, cwd=plan)
-    programs = [json.loads(line) for line in (plan / "programs.jsonl").read_text().splitlines()][:1000]
-    assert len(programs) == 1000 and {program["scene"] for program in programs} == set(range(7))
-    assert re.fullmatch(r"<char0> \[walk\] <[a-z]+> \(\d+\)", programs[0]["lead_in"][0])
+def exported_programs(plan, graphs):
+    run("svlta", *EXPORT, "--graphs", graphs, cwd=plan)
+    return [json.loads(line) for line in (plan / "programs.jsonl").read_text().splitlines()]
+
+
+def test_a_program_has_a_line_for_each_step(plan, graphs):
+    assert "--graphs" in refused(*EXPORT, cwd=plan)
+    programs = exported_programs(plan, graphs)
+    assert {program["scene"] for program in programs} == set(range(7))
+    for program in programs:
+        assert re.fullmatch(r"<char0> \[walk\] <[a-z]+> \(\d+\)", program["lead_in"][0])
+        assert len(program["script"]) == len(program["frames"])
+
+
+@needs_shared
+@pytest.mark.skipif(not judge.SOURCE.is_dir(), reason="the virtualhome package is not installed; `make test` does that")
+@pytest.mark.parametrize("count", [300, pytest.param(1000, marks=pytest.mark.slow)])
+def test_the_graph_executor_runs_the_planned_programs(count, real_plan):
+    programs = exported_programs(real_plan, DATA / "graphs")[:count]
+    assert len(programs) == count and {program["scene"] for program in programs} == set(range(7))
     executor = judge.Judge(DATA)
     objections = [executor.objection(each["scene"], each["lead_in"] + each["script"]) for each in programs]
     assert not Counter(filter(None, objections))
     assert "does not have a switch" in executor.objection(0, ["<char0> [switchon] <bathroom> (1)"])
 
 
-def test_every_action_is_planned_and_two_moves_never_end_side_by_side(plan):
-    rows = Corpus.open(plan / "svlta").rows("default", "train").to_pylist()
+@pytest.mark.parametrize("fixture", ["plan", pytest.param("real_plan", marks=needs_shared)])
+def test_every_action_is_planned_and_two_moves_never_end_side_by_side(fixture, request):
+    rows = Corpus.open(request.getfixturevalue(fixture) / "svlta").rows("default", "train").to_pylist()
     assert {row["action"] for row in rows} == set(ACTIONS)
     # In scene 2 the frying pan stands on the stove.
     pair = {"walk to stove", "walk to fryingpan"}
@@ -92,15 +121,20 @@ def test_every_action_is_planned_and_two_moves_never_end_side_by_side(plan):
         svlta.frames(rows[0], [0])
 
 
-def test_live_graphs_give_the_same_plan_as_saved_ones(plan, tmp_path):
-    with serving(Unity(GRAPHS)) as unity:
-        run("svlta", *PLAN, "--scale", 0.06, "--address", f"http://{unity.address}/", "--graphs", "saved", cwd=tmp_path)
-        assert "exists" in refused(*PLAN, "--address", unity.address, "--graphs", "saved", cwd=tmp_path)
+def test_live_graphs_give_the_same_plan_as_saved_ones(plan, graphs, tmp_path):
+    saved = tmp_path / "saved"
+    words = "generate", "--simulator", "virtualhome", "--seed", PLAN["seed"], "--scale", PLAN["scale"]
+    with serving(Unity(graphs)) as unity:
+        run("svlta", *words, "--address", f"http://{unity.address}/", "--graphs", saved, cwd=tmp_path)
+        with pytest.raises(svlta.SVLTAError, match="exists"):
+            svlta.generate(tmp_path / "other", address=unity.address, graphs=saved, **PLAN)
     assert Corpus.open(tmp_path / "svlta").manifest == Corpus.open(plan / "svlta").manifest
-    (tmp_path / "saved/TestScene3_graph.json").write_text('{"nodes": [], "edges": []}')
-    assert "scene 2 has no bathroom" in refused(*PLAN, "--graphs", "saved", cwd=tmp_path)
-    (tmp_path / "saved/TestScene2_graph.json").write_text("[" * 100_000)
-    assert "TestScene2_graph.json is not a VirtualHome scene graph" in refused(*PLAN, "--graphs", "saved", cwd=tmp_path)
+    (saved / "TestScene3_graph.json").write_text('{"nodes": [], "edges": []}')
+    with pytest.raises(svlta.SVLTAError, match="scene 2 has no bathroom"):
+        svlta.generate(tmp_path / "other", graphs=saved, **PLAN)
+    (saved / "TestScene2_graph.json").write_text("[" * 100_000)
+    with pytest.raises(svlta.SVLTAError, match=r"TestScene2_graph\.json is not a VirtualHome scene graph"):
+        svlta.generate(tmp_path / "other", graphs=saved, **PLAN)
 
 
 def test_every_frame_of_a_step_shows_that_step(filmed):
@@ -108,6 +142,7 @@ def test_every_frame_of_a_step_shows_that_step(filmed):
     assert not (filmed / "filmed/.svlta-recordings").exists()
 
 
+@needs_shared
 @pytest.mark.parametrize(
     ("name", "calls"),
     [
@@ -203,10 +238,10 @@ def test_its_features_are_those_of_the_films(filmed):
     assert "not yet filmed" in refused(*words[:3], "--out", "other", cwd=filmed)
 
 
-def test_a_passing_fault_is_retried_after_a_reset(work):
+def test_a_passing_fault_is_retried_after_a_reset(work, graphs):
     faults = iter(["refuse", None, "408", *[None] * 30])
-    with serving(Unity(GRAPHS, lambda line: next(faults, None))) as unity:
-        run("svlta", *filming(unity, unity, limit=1), cwd=work)
+    with serving(Unity(graphs, lambda line: next(faults, None))) as unity:
+        film(work, unity, unity, limit=1)
     assert unity.resets == 3
     assert_true_labels(work / "filmed", 1)
     assert len(load_dataset(str(work / "filmed"), "qa")["test"]) >= 1
@@ -215,35 +250,42 @@ def test_a_passing_fault_is_retried_after_a_reset(work):
 @pytest.mark.parametrize(
     ("fault", "cause"), [("refuse", "impossible to execute"), ("skip", "did nothing"), ("tear", "is damaged")]
 )
-def test_a_video_that_keeps_failing_is_listed_and_never_labelled(fault, cause, work):
+def test_a_video_that_keeps_failing_is_listed_and_never_labelled(fault, cause, work, graphs):
     rows = {row["video_id"]: row for row in Corpus.open(work / "svlta").rows("qa", "test").to_pylist()}
     doomed = [name for name, row in list(rows.items())[:5] if '"grab ' in row["recipe"]]
     assert 0 < len(doomed) < 5
-    with serving(Unity(GRAPHS, lambda line: fault if "[grab]" in line else None)) as unity:
-        assert cause in refused(*filming(unity, limit=5), cwd=work)
+    with serving(Unity(graphs, lambda line: fault if "[grab]" in line else None)) as unity:
+        with pytest.raises(svlta.SVLTAError, match=cause):
+            film(work, unity, limit=5)
         assert [line.split(":")[0] for line in (work / "filmed/failed.txt").read_text().splitlines()] == doomed
         assert_true_labels(work / "filmed", 5 - len(doomed))
         unity.fault, unity.resets = lambda line: None, 0
-        run("svlta", *filming(unity, limit=5), cwd=work)
+        film(work, unity, limit=5)
     assert unity.resets == len(doomed) and not (work / "filmed/failed.txt").exists()
 
 
-def test_a_simulator_that_hangs_is_left_out(work):
+def test_a_simulator_that_hangs_is_left_out(work, graphs, capsys):
     faults = cycle([None, "hang"])
-    with serving(Unity(GRAPHS, lambda line: next(faults))) as hanging, serving(Unity(GRAPHS)) as sound:
-        assert "Leaving out" in run("svlta", *filming(hanging, sound), "--timeout", 5, cwd=work).stderr
+    with serving(Unity(graphs, lambda line: next(faults))) as hanging, serving(Unity(graphs)) as sound:
+        film(work, hanging, sound, timeout=3)
+    assert "Leaving out" in capsys.readouterr().err
     assert_true_labels(work / "filmed", 3)
-    with serving(Unity(GRAPHS, lambda line: "hang")) as hanging:
-        assert "No simulator answers any more" in refused(*filming(hanging, limit=5), "--timeout", 3, cwd=work)
+    with serving(Unity(graphs, lambda line: "hang")) as hanging:
+        words = "render", "--config", "qa", "--limit", 5, "--size", "32x32", "--out", "filmed", "--timeout", 2
+        assert "No simulator answers any more" in refused(*words, "--address", hanging.address, cwd=work)
     assert_true_labels(work / "filmed", 3)
 
 
-def test_mistakes_are_named(work, hub):
-    words = "render", "--config", "qa", "--out", "filmed"
-    assert "There is no VirtualHome simulator at" in refused(*words, "--address", f"127.0.0.1:{free_port()}", cwd=work)
-    assert not (work / "filmed").exists()
-    assert "does not answer as" in refused(*words, "--address", f"127.0.0.1:{hub.server_port}", cwd=work)
-    assert "HOST:PORT" in refused(*words, "--address", "8080", cwd=work)
-    assert "Give an --address" in refused(*words, cwd=work)
-    with serving(Unity(GRAPHS, writes=False)) as elsewhere:
-        assert "--recordings" in refused(*filming(elsewhere), cwd=work)
+def test_mistakes_are_named(work, graphs, hub):
+    mistakes = [
+        (f"127.0.0.1:{free_port()}", "There is no VirtualHome simulator at"),
+        (f"127.0.0.1:{hub.server_port}", "does not answer as"),
+        ("8080", "HOST:PORT"),
+        ([], "Give an --address"),
+    ]
+    for address, cause in mistakes:
+        with pytest.raises(svlta.SVLTAError, match=cause):
+            svlta.render("qa", work / "filmed", data=work / "svlta", address=address)
+        assert not (work / "filmed").exists()
+    with serving(Unity(graphs, writes=False)) as elsewhere, pytest.raises(svlta.SVLTAError, match="--recordings"):
+        film(work, elsewhere)
