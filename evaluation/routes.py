@@ -24,6 +24,9 @@ _TEXT_COLUMNS = ("query", "sentence", "paraphrase")
 # Giving one of these to another route is a mistake, and ignoring it could hide a wrong protocol.
 _OWNERS = {
     "batch": ("transformers", "loaded"),
+    "template_options": ("transformers", "loaded"),
+    "feed": ("transformers", "loaded", "openai"),
+    "dtype": ("transformers",),
     "trust_remote_code": ("transformers",),
     "revision": ("transformers", "grounding"),
     "features": ("grounding",),

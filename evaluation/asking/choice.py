@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from svlta.generation.common.errors import SVLTAError
+from svlta.generation.common.errors import SVLTAError, check_choice
 
 AnyModel = str | Path | Callable[..., Any] | tuple[Any, Any]
 """A `--model` spelling, a function, or a loaded `transformers` model with its processor."""
 
 Route = Literal["blind", "grounding", "openai", "function", "transformers", "loaded"]
+DTYPES = ("float32", "bfloat16", "float16")
+FEEDS = ("video", "images")
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,9 @@ class ModelChoice:
     revision: str | None = None
     trust_remote_code: bool = False
     batch: int | None = None
+    dtype: str | None = None
+    template_options: str = "{}"
+    feed: str | None = None
     base_url: str | None = None
     key_env: str | None = None
     concurrency: int = 8
@@ -27,6 +32,8 @@ class ModelChoice:
     request: str = "{}"
 
     def __post_init__(self) -> None:
+        check_choice("dtype", self.dtype or DTYPES[0], DTYPES)
+        check_choice("feed", self.feed or FEEDS[0], FEEDS)
         for name, least in (("batch", 1), ("concurrency", 1), ("retries", 0)):
             value = getattr(self, name)
             if value is not None and not (isinstance(value, int) and value >= least):

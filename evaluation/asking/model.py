@@ -18,7 +18,10 @@ class Model(ABC):
     sees_frames = True
     resumes: Literal["on its identity", "if it answers the same", "never"] = "on its identity"
     """Whether saved answers are kept. The identity of a function cannot cover the weights that it loads."""
-    batch = concurrency = 1
+    batch = 1
+    concurrency = 1
+    takes_whole_videos = False
+    """Whether it is given all the questions about a video at once, even if they are more than a batch."""
     grid_ceiling: float | None = None
     """The best mIoU that its answers could reach on the rows, if they lie on a grid."""
 

@@ -86,9 +86,16 @@ def evaluate(
     unit: Annotated[
         str | None, _asking("What a bare number in an answer is: seconds (the default), percent or frames.")
     ] = None,
-    max_new_tokens: Annotated[int | None, _asking("The longest answer; by default 1024.")] = None,
+    max_new_tokens: Annotated[int | None, _asking("The longest answer; by default 1024, or more to think.")] = None,
+    feed: Annotated[
+        str | None, _asking("Give the frames as a video or as images. By default, whichever works.")
+    ] = None,
     revision: Annotated[str | None, _local("A branch, tag or commit. The run records the commit.")] = None,
     batch: Annotated[int | None, _local("Questions at once; by default 4 on a GPU, and else 1.", min=1)] = None,
+    dtype: Annotated[str | None, _local("float32, bfloat16 or float16. By default, the smallest that is safe.")] = None,
+    template_options: Annotated[
+        str | None, _local('A JSON object for the chat template, such as {"enable_thinking": false}.')
+    ] = None,
     trust_remote_code: Annotated[bool, _local("Run code from the model's repository.", "--trust-remote-code")] = False,
     base_url: Annotated[str | None, _hosted("The endpoint, such as http://localhost:8000/v1.")] = None,
     key_env: Annotated[str | None, _hosted("The environment variable that holds the key.")] = None,
@@ -126,7 +133,10 @@ def evaluate(
         max_new_tokens=max_new_tokens,
         features=features,
         revision=revision,
+        feed=feed,
         batch=batch,
+        dtype=dtype,
+        template_options=template_options,
         trust_remote_code=trust_remote_code,
         base_url=base_url,
         key_env=key_env,

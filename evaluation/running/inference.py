@@ -2,19 +2,22 @@
 
 import os
 import threading
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Callable, Container, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 from functools import partial
+from itertools import chain
 from typing import Any
 
 from svlta.evaluation.asking.model import Model, Unanswered
 from svlta.evaluation.asking.questions import Asking, Question
 from svlta.evaluation.scoring.predictions import Prediction
 from svlta.generation.common.errors import SVLTAError, UnreadableVideo
-from svlta.generation.common.parallel import Cores, DaemonThreads, as_finished, cores
+from svlta.generation.common.parallel import Cores, DaemonThreads, cores
 
 Video = list[dict[str, Any]]
 """The rows of one video."""
+Batch = list[Question]
 
 _MAX_DRAWERS = 4
 _MAX_FAILURES_IN_A_ROW = 20
@@ -61,7 +64,7 @@ def ask(
     one_at_a_time = threading.Lock()
     stopped = False
 
-    def attempt(batch: list[Question]) -> str | None:
+    def attempt(batch: Batch) -> str | None:
         try:
             predictions = model.answer(batch)
         except Unanswered as fault:
@@ -72,16 +75,16 @@ def ask(
                 advance(len(predictions))
         return None
 
-    batches = (
-        questions[first : first + model.batch]
-        for questions in _drawn_ahead(asking, work, model.sees_frames, failures)
-        for first in range(0, len(questions), model.batch)
-    )
+    drawn = _drawn_ahead(asking, work, model.sees_frames, failures)
+    groups = (_batches(questions, model) for questions in drawn if questions)
     # A local model stays in the main thread, where Ctrl-C reaches it.
-    threaded = as_finished(DaemonThreads(), attempt, batches, model.concurrency)
+    if model.concurrency == 1:
+        outcomes: Iterator[str | None] = map(attempt, chain.from_iterable(groups))
+    else:
+        outcomes = _side_by_side(attempt, groups, model.concurrency)
     in_a_row = 0
     try:
-        for failure in threaded if model.concurrency > 1 else map(attempt, batches):
+        for failure in outcomes:
             failures += [failure] if failure else []
             in_a_row = in_a_row + 1 if failure else 0
             if in_a_row == _MAX_FAILURES_IN_A_ROW:
@@ -93,6 +96,31 @@ def ask(
         with one_at_a_time:
             stopped = True
     return failures
+
+
+def _batches(questions: list[Question], model: Model) -> list[Batch]:
+    size = len(questions) if model.takes_whole_videos else model.batch
+    return [questions[first : first + size] for first in range(0, len(questions), size)]
+
+
+def _side_by_side(
+    attempt: Callable[[Batch], str | None], videos: Iterator[list[Batch]], width: int
+) -> Iterator[str | None]:
+    """A video's first request goes ahead, and its others as soon as that is answered.
+
+    By then the server has the frames in its prefix cache. Sent together, each would pay for them.
+    """
+    threads = DaemonThreads()
+    followers_of: dict[Future[str | None], list[Batch]] = {}
+    ready: deque[Batch] = deque()
+    while True:
+        while len(followers_of) < width and (batches := [ready.popleft()] if ready else next(videos, None)):
+            followers_of[threads.submit(attempt, batches[0])] = batches[1:]
+        if not followers_of:
+            return
+        for finished in wait(followers_of, return_when=FIRST_COMPLETED).done:
+            ready += followers_of.pop(finished)
+            yield finished.result()
 
 
 def _drawn_ahead(

@@ -15,17 +15,16 @@ from svlta.evaluation.asking.questions import Asking, Question
 from svlta.evaluation.pretrained import hardware, library_errors, pinned
 from svlta.evaluation.scoring.predictions import Prediction
 from svlta.evaluation.vidllm.feeding import Way, feed
+from svlta.evaluation.vidllm.generating import Generator, Inputs
 from svlta.evaluation.vidllm.selftest import checked_way
 from svlta.generation.common.errors import SVLTAError
 
-# A model's own generation settings often sample or penalise; scores must not depend on them.
-_GREEDY = {"do_sample": False, "num_beams": 1, "repetition_penalty": 1.0}
-
 
 class LocalModel(Model):
+    takes_whole_videos = True
+
     def __init__(self, choice: ModelChoice, asking: Asking, durations: tuple[float, float] | None) -> None:
         """`durations` are the shortest and the longest video's; None where there is only text."""
-        self._most_tokens = asking.max_new_tokens
         revision = None
         if choice.route == "loaded":
             self._model, self._processor = choice.model
@@ -45,6 +44,7 @@ class LocalModel(Model):
                 self._model = _load_weights(name, config, source)
         self.batch = choice.batch or (1 if self._model.device.type == "cpu" else 4)
         self._context = getattr(self._model.config.get_text_config(), "max_position_embeddings", None)
+        self._generator = Generator(self._model, self._inputs, self.batch, asking.max_new_tokens)
         self.identity = {
             "route": choice.route,
             "name": Path(name).resolve().name if Path(name).is_dir() else name,
@@ -67,28 +67,29 @@ class LocalModel(Model):
 
     def answer(self, questions: list[Question]) -> list[Prediction]:
         with library_errors(f"Cannot run {self._name}"), _in_eval_mode(self._model):
-            inputs = feed(self._processor, self._way, questions).to(self._model.device)
-            inputs = {
-                name: value.to(self._model.dtype) if name.startswith("pixel_values") else value
-                for name, value in inputs.items()
-            }
-            length = inputs["input_ids"].shape[1]
-            if self._context and length > self._context:
-                raise SVLTAError(
-                    f"A question takes {length:,} tokens, and {self._name} reads {self._context:,}. Lower --frames "
-                    "or --size."
-                )
-            output = self._model.generate(**inputs, max_new_tokens=self._most_tokens, **_GREEDY)
-        written = output if self._model.config.is_encoder_decoder else output[:, length:]
-        ends = torch.tensor(self._model.generation_config.eos_token_id or [], device=written.device)
-        cut_off = (~torch.isin(written[:, -self._most_tokens :], ends).any(dim=1)).tolist()
+            written = self._generator.write(questions)
+        return [self._said(question, tokens) for question, tokens in zip(questions, written, strict=True)]
+
+    def _inputs(self, questions: list[Question]) -> Inputs:
+        inputs = feed(self._processor, self._way, questions).to(self._model.device)
+        length = inputs["input_ids"].shape[1]
+        if self._context and length > self._context:
+            raise SVLTAError(
+                f"A question takes {length:,} tokens, and {self._name} reads {self._context:,}. "
+                "Lower --frames or --size."
+            )
+        return {
+            name: value.to(self._model.dtype) if name.startswith("pixel_values") else value
+            for name, value in inputs.items()
+        }
+
+    def _said(self, question: Question, tokens: list[int]) -> Prediction:
+        ends = torch.tensor(self._model.generation_config.eos_token_id or []).flatten().tolist()
+        end = next((index for index, token in enumerate(tokens) if token in ends), None)
         # Reasoning tags are special tokens in some vocabularies, and must reach the parser.
         hidden = [token for token in self._tokenizer.all_special_ids if not _is_markup(self._tokenizer.decode(token))]
-        texts = [
-            self._tokenizer.decode([token for token in tokens if token not in hidden and token not in ends])
-            for tokens in written.tolist()
-        ]
-        return [question.said(text.strip(), cut) for question, text, cut in zip(questions, texts, cut_off, strict=True)]
+        text = self._tokenizer.decode([token for token in tokens[:end] if token not in hidden])
+        return question.said(text.strip(), cut_off=end is None)
 
 
 def _load_weights(name: str, config: Any, source: dict[str, Any]) -> Any:

@@ -67,7 +67,7 @@ class Cores:
             return
         with ProcessPoolExecutor(len(first), _Workers(), _serve_the_parent) as pool:
             try:
-                yield from as_finished(pool, work, chain(first, waiting), len(first) + 1)
+                yield from _as_finished(pool, work, chain(first, waiting), len(first) + 1)
             except BrokenExecutor:
                 raise SVLTAError(
                     "A worker was killed, perhaps for lack of memory. Run the command again to resume."
@@ -100,7 +100,9 @@ def run_shards(
             advance()
 
 
-def as_finished(pool: Executor, work: Callable[[Shard], Value], shards: Iterable[Shard], width: int) -> Iterator[Value]:
+def _as_finished(
+    pool: Executor, work: Callable[[Shard], Value], shards: Iterable[Shard], width: int
+) -> Iterator[Value]:
     """The results as they come. Only `width` shards are out at a time, so memory is flat and a stop is prompt."""
     waiting = iter(shards)
     running = {pool.submit(work, shard) for shard in islice(waiting, width)}

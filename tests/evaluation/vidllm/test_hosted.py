@@ -32,10 +32,11 @@ def everything_written(work):
 
 
 def test_requests_are_concurrent_and_carry_the_times_beside_the_frames(work, server, rows):
-    together = threading.Barrier(3, timeout=20)
+    together = threading.Barrier(2, timeout=20)
 
     def script(number):
-        together.wait()
+        if number <= 2:
+            together.wait()
         return completion("From 2 to", "length") if number == 1 else completion("From 1 to 2 seconds.")
 
     server.script = script
@@ -48,6 +49,21 @@ def test_requests_are_concurrent_and_carry_the_times_beside_the_frames(work, ser
     assert Image.open(io.BytesIO(base64.b64decode(picture["image_url"]["url"].split(",")[1]))).size == (448, 336)
     assert (request["temperature"], request["key"]) == (0, "Bearer sk-not-a-real-key")
     assert b"sk-not" not in everything_written(work)
+
+
+def test_a_videos_first_request_is_answered_before_its_others_are_sent(work, server, rows):
+    cached, hits = set(), []
+
+    def script(number):
+        frames = json.dumps(server.requests[number - 1]["messages"][0]["content"][:-1])
+        hits.append(frames in cached)
+        time.sleep(0.2)
+        cached.add(frames)
+        return completion()
+
+    server.script = script
+    run("svlta", *words(server.server_port, limit=30), cwd=work)
+    assert hits.count(False) == len({row["video_id"] for row in rows[:30]}) < 30
 
 
 def test_a_failed_request_is_asked_again_and_never_scored(work, server):
