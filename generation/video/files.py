@@ -3,6 +3,7 @@
 import io
 import zipfile
 from collections.abc import Iterable, Mapping
+from fractions import Fraction
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import IO, Any
@@ -23,17 +24,19 @@ PYAV = int(av.__version__.split(".")[0])
 ONE_THREAD: dict[str, Any] = {"threads": 1} if PYAV >= 17 else {}
 
 
-def encode(pictures: Iterable[np.ndarray], size: tuple[int, int], preset: str = "veryfast") -> bytes:
+def encode(
+    pictures: Iterable[np.ndarray], size: tuple[int, int], preset: str = "veryfast", fps: Fraction = Fraction(FPS)
+) -> bytes:
     # FFmpeg moves the index to the front by opening the file again, so it needs a real one.
     with TemporaryDirectory(prefix="svlta-") as scratch:
-        _write(pictures, size, preset, path := Path(scratch, "video.mp4"))
+        _write(pictures, size, preset, fps, path := Path(scratch, "video.mp4"))
         return path.read_bytes()
 
 
-def _write(pictures: Iterable[np.ndarray], size: tuple[int, int], preset: str, path: Path) -> None:
+def _write(pictures: Iterable[np.ndarray], size: tuple[int, int], preset: str, fps: Fraction, path: Path) -> None:
     with av.open(str(path), "w", "mp4", options={"movflags": "faststart"}) as file:
         # One thread, as there is a process on every core. Without `cpu-independent`, the bytes vary from run to run.
-        stream = file.add_stream("libx264", FPS, {"preset": preset, "threads": "1", "x264-params": "cpu-independent=1"})
+        stream = file.add_stream("libx264", fps, {"preset": preset, "threads": "1", "x264-params": "cpu-independent=1"})
         codec = stream.codec_context
         codec.width, codec.height, codec.pix_fmt, codec.colorspace = *size, "yuv420p", _BT601
         converter = VideoReformatter()
