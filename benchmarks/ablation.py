@@ -39,9 +39,11 @@ if __name__ == "__main__":
     plain = Settings(seed=options.seed, scale=options.scale, filter="none", **dict.fromkeys(LEVERS, False))
     print_row("Corpus", "Rows", "Process", "Verb", "Object", "Composition", "Blind", "Most to fewest", "Mean video")
     print_row(*["---"] * 9)
-    measure("plain chains", settings := plain)
+    measure("plain chains", plain)
+    settings = plain
     for lever, label in LEVERS.items():
-        measure(f"+ {label}", settings := settings.model_copy(update={lever: True}))
+        settings = settings.model_copy(update={lever: True})
+        measure(f"+ {label}", settings)
     for name, label in FILTERS.items():
         measure(f"planned, {label} at {settings.filter_rate:.0%}", settings.model_copy(update={"filter": name}))
     for name, label in FILTERS.items():

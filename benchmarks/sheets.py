@@ -95,6 +95,13 @@ def sheet(pictures: list[tuple[str, np.ndarray]], columns: int) -> Image.Image:
     return image
 
 
+def paged(pictures: Pictures, size: int) -> list[list[tuple[str, np.ndarray]]]:
+    pages = []
+    while page := list(islice(pictures, size)):
+        pages.append(page)
+    return pages
+
+
 SHEETS = {"objects": (objects, 6, 5), "rooms": (rooms, 4, 7), "people": (people, 6, 2), "actions": (actions, 6, 8)}
 
 if __name__ == "__main__":
@@ -102,7 +109,6 @@ if __name__ == "__main__":
     out.mkdir(parents=True, exist_ok=True)
     for title in sys.argv[2:] or SHEETS:
         make, columns, rows = SHEETS[title]
-        remaining = make(Random(0))
-        pages = list(iter(lambda: list(islice(remaining, columns * rows)), []))  # noqa: B023
+        pages = paged(make(Random(0)), columns * rows)
         for number, page in enumerate(pages, start=1):
             sheet(page, columns).save(out / f"{title}{number if len(pages) > 1 else ''}.png")

@@ -9,15 +9,13 @@ from functools import lru_cache
 from svlta.generation.activity.rules import State
 from svlta.generation.activity.vocabulary import Action
 from svlta.generation.homes.builtin import PEOPLE
-from svlta.generation.homes.floorplan import CATALOGUE
-from svlta.generation.homes.places import Layout, Place
+from svlta.generation.homes.places import Layout
 from svlta.generation.simulator.acting.body import HIP_HEIGHT, UP, Body, Pose, Vec, lifted, placed
 from svlta.generation.simulator.acting.camera import Flight, View, view_of
 from svlta.generation.simulator.acting.gait import Track, ease, feet_together, nearest_turn
+from svlta.generation.simulator.acting.props import HELD, door_turn, resting
 from svlta.generation.simulator.assets.people import ANKLE, MOUTH
-from svlta.generation.simulator.graphics.renderer import p3d
 
-_HELD = CATALOGUE["held"]
 _STEP_BACK = 0.17  # towards a seat, before sitting down
 
 
@@ -47,31 +45,6 @@ class Moment:
     held: dict[str, tuple[int, float, float]] = field(default_factory=dict)
     """For each thing in hand: the hand, its facing and its tip."""
     put: dict[str, tuple[str, str]] = field(default_factory=dict)
-
-
-def resting(layout: Layout, thing: str, put: tuple[str, str] | None) -> tuple[Vec, float]:
-    """Where a thing stands and which way it points: its label to the room, or its handle to the person."""
-    place = layout.places[put[1] if put else thing]
-    at = Vec(*place.point(place.use[put[0]] if put else [0, 0, 0]))
-    if "upright" in _HELD[thing]:
-        return at, cmath.phase(place.frame.turn * 1j) - place.frame.side * (0.0 if put else 0.25)
-    return at, cmath.phase(complex(at.x, at.y) - place.spot)
-
-
-def in_hand(thing: str, palm: Vec, facing: float, tip: float) -> p3d.LMatrix4f:
-    return placed(palm - placed(Vec(0), facing, tip).xform_vec(Vec(*_HELD[thing]["grip"])), facing, tip)
-
-
-def door_turn(place: Place, opened: float) -> p3d.LMatrix4f:
-    """What moves a closed door, in the world, to where it is when this far open."""
-    hinge, axis, degrees = place.use["hinge"]
-    about = UP * place.frame.side if axis == "z" else lifted(place.frame.turn)
-    pivot = Vec(*place.point(hinge))
-    return (
-        p3d.LMatrix4f.translate_mat(-pivot)
-        * p3d.LMatrix4f.rotate_mat(degrees * opened, about)
-        * p3d.LMatrix4f.translate_mat(pivot)
-    )
 
 
 @lru_cache(maxsize=128)
@@ -121,11 +94,11 @@ class Performer:
     def _hold(self, moment: Moment, thing: str, hand: int, settled: float = 0.0, facing: float = 0.0) -> None:
         """Have the thing in hand, turned `settled` of the way from how it is carried to how it rests."""
         pose = moment.pose
-        across = math.radians(_HELD[thing].get("across", 0))
+        across = math.radians(HELD[thing].get("across", 0))
         outwards = (1.1 + across) * pose.hands[hand].aside - across
         carried = pose.facing + pose.twist + (outwards, -outwards)[hand]
         turn = nearest_turn(facing, pose.facing) - carried
-        tip = math.radians(_HELD[thing].get("tip", 0))
+        tip = math.radians(HELD[thing].get("tip", 0))
         moment.held[thing] = hand, carried + turn * settled, tip * (1 - settled)
 
     def _step(self, pose: Pose, track: Track, share: float, running: bool = False) -> None:
@@ -163,7 +136,7 @@ class Performer:
             moment.put[thing] = (action.kind, action.target)
             share = 1 - share
         at, facing = resting(self.layout, thing, moment.put.get(thing))
-        goal = Vec(placed(at, facing).xform_point(Vec(*_HELD[thing]["grip"])))
+        goal = Vec(placed(at, facing).xform_point(Vec(*HELD[thing]["grip"])))
         inside = moment.put.get(thing, ("",))[0] == "put_in"
         towards_person = lifted(self.place.spot - complex(goal.x, goal.y))
         if inside:
@@ -241,7 +214,7 @@ class Performer:
         pose.twist = raised * math.copysign(min(max(abs(off_camera) - 1.3, 0), 0.85), off_camera)
         moment.view = moment.view.closer(pose.at - self.place.spot, pose.height + 0.6, share)
         facing = pose.facing + pose.twist + (0.35, -0.35)[hand] * raised
-        lip = Vec(0, -0.045, _HELD[thing]["upright"]) - Vec(*_HELD[thing]["grip"])
+        lip = Vec(0, -0.045, HELD[thing]["upright"]) - Vec(*HELD[thing]["grip"])
         goal = Vec(self.body.head(pose).xform_point(MOUTH)) - placed(Vec(0), facing, tip).xform_vec(lip)
         via = goal + lifted(cmath.rect(0.12, facing), -0.15)
         arm = pose.hands[hand]

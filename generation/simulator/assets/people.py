@@ -80,7 +80,7 @@ def _trunk(body: Shape, looks: dict[str, Any], woman: bool) -> None:
 
 def _arm(upper: Shape, fore: Shape, looks: dict[str, Any], build: float, side: int) -> None:
     skin = looks["skin"]
-    (sleeves, shirt) = looks["top"]
+    sleeves, shirt = looks["top"]
     if sleeves == "long":
         _limb(upper, shirt, UPPER_ARM, 0.058 * build, 0.046 * build)
         _limb(fore, shirt, 0.22, 0.046 * build, 0.036 * build)
@@ -117,7 +117,7 @@ def _leg(thigh: Shape, shin: Shape, foot: Shape, looks: dict[str, Any], build: f
 
 def _head(shape: Shape, looks: dict[str, Any], woman: bool) -> None:
     skin = looks["skin"]
-    (style, hair) = looks["hair"]
+    style, hair = looks["hair"]
     jaw = 0.068 if woman else 0.08
     skull = [
         (0, 0.012),

@@ -13,8 +13,9 @@ from svlta.generation.homes.floorplan import Room
 from svlta.generation.homes.places import Layout
 from svlta.generation.simulator.acting.body import Vec, lifted, placed
 from svlta.generation.simulator.acting.camera import FIELD_OF_VIEW
-from svlta.generation.simulator.acting.motion import Moment, door_turn, in_hand, resting
+from svlta.generation.simulator.acting.motion import Moment
 from svlta.generation.simulator.acting.playback import Playback
+from svlta.generation.simulator.acting.props import door_turn, in_hand, resting
 from svlta.generation.simulator.assets import Colours, kitchen
 from svlta.generation.simulator.assets.people import person
 from svlta.generation.simulator.drawing import surfaces

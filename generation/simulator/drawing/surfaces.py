@@ -58,7 +58,11 @@ def _surface(
     """A grid of points, less the cells that `keep` leaves out."""
     triangles = grid_triangles(*flat.shape)
     covered = _covered(room, flat.ravel(), z.ravel())[triangles].all(axis=1)
-    triangles = triangles[np.repeat(np.ravel(keep), 2) & ~covered if keep is not None else ~covered]
+    shown = ~covered
+    if keep is not None:
+        # A cell is two triangles.
+        shown &= np.repeat(np.ravel(keep), 2)
+    triangles = triangles[shown]
     flat = flat.ravel()
     z = z.ravel()
     uv = uv.ravel() / METRES.get(finish[0], 1)
@@ -97,9 +101,8 @@ def wall_faces(room: Room, wall: Wall) -> Iterator[Mesh]:
     for finish, heights in (("trim", (-_LAP, 0.88, trim)), ("wall", (trim, DOOR_HEIGHT, CEILING + _LAP))):
         x, z = np.meshgrid(along, _ticks(*heights, step=0.45))
         middles = (x[1:, 1:] + x[1:, :-1]) / 2
-        doorway = (abs(middles[..., None] - np.array(wall.doors)) < DOOR_WIDTH / 2).any(axis=-1) & (
-            z[:-1, 1:] < DOOR_HEIGHT
-        )
+        near_a_door = (abs(middles[..., None] - np.array(wall.doors)) < DOOR_WIDTH / 2).any(axis=-1)
+        doorway = near_a_door & (z[:-1, 1:] < DOOR_HEIGHT)
         yield _surface(room, room.finishes[finish], wall.frame.origin + wall.frame.turn * x, z, x + 1j * z, ~doorway)
 
 

@@ -1,4 +1,4 @@
-"""A library of primitives: boxes, lathed solids and tubes, gathered into shapes with baked shading."""
+"""Boxes, lathed solids and tubes, gathered into shapes with baked shading."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -135,7 +135,8 @@ class Shape:
         low, high = _ends(x, y, z)
         corners, normals, triangles = _cube(soft > 0)
         radius = np.minimum(soft, (high - low) / 2)
-        self.add(paint, (low + high) / 2 + corners * ((high - low) / 2 - radius) + normals * radius, normals, triangles)
+        points = (low + high) / 2 + corners * ((high - low) / 2 - radius) + normals * radius
+        self.add(paint, points, normals, triangles)
 
     def hollow(self, paint: Paint | str, x: Span, y: Span, z: Span) -> None:
         """A box seen from within, so its near side is never drawn."""
@@ -214,9 +215,8 @@ class Shape:
         rows, columns, _ = points.shape
         normals = np.cross(np.gradient(points, axis=1), np.gradient(points, axis=0)).reshape(-1, 3)
         normals /= np.linalg.norm(normals, axis=1, keepdims=True) + 1e-12
-        uv = np.stack(np.meshgrid(np.linspace(0.004, 0.996, columns), np.linspace(0.004, 0.996, rows)), -1).reshape(
-            -1, 2
-        )
+        u, v = np.meshgrid(np.linspace(0.004, 0.996, columns), np.linspace(0.004, 0.996, rows))
+        uv = np.column_stack([u.ravel(), v.ravel()])
         self.add(paint, points.reshape(-1, 3), normals, grid_triangles(rows, columns), uv)
 
     def panel(self, paint: Paint | str, x: Span, y: float, z: Span) -> None:
@@ -224,7 +224,8 @@ class Shape:
         low, high = _ends(x, z)
         # Textures waver on large triangles.
         cell = 0.45 if isinstance(paint, Paint) and paint.texture else np.inf
-        across, up = np.meshgrid(*(np.linspace(a, b, 2 + int((b - a) / cell)) for a, b in zip(low, high, strict=True)))
+        ticks = [np.linspace(start, end, 2 + int((end - start) / cell)) for start, end in zip(low, high, strict=True)]
+        across, up = np.meshgrid(*ticks)
         self.sheet(paint, np.stack([across, np.full_like(up, y), up], axis=-1))
 
     def mat(self, paint: Paint | str, x: Span, y: Span, z: float) -> None:

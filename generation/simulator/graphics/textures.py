@@ -44,7 +44,7 @@ class Canvas:
         high = high or wide
         self.draw.ellipse(self._pixels((x - wide, y - high, x + wide, y + high)), colour)
 
-    def shape(self, colour: str, *corners: float) -> None:
+    def polygon(self, colour: str, *corners: float) -> None:
         self.draw.polygon(self._pixels(corners), colour)
 
     def line(self, colour: str, width: float, *corners: float) -> None:
@@ -100,11 +100,10 @@ def parquet(canvas: Canvas, colour: str) -> None:
     for row in range(4):
         for column in range(4):
             for strip in range(3):
-                box = (strip / 3, 0, (strip + 1) / 3, 1) if (row + column) % 2 else (0, strip / 3, 1, (strip + 1) / 3)
-                canvas.rect(
-                    canvas.varied(colour, 0.11),
-                    *((edge + (column, row)[axis % 2]) / 4 for axis, edge in enumerate(box)),
-                )
+                near, far = strip / 3, (strip + 1) / 3
+                left, top, right, bottom = (near, 0, far, 1) if (row + column) % 2 else (0, near, 1, far)
+                box = (left + column) / 4, (top + row) / 4, (right + column) / 4, (bottom + row) / 4
+                canvas.rect(canvas.varied(colour, 0.11), *box)
 
 
 @painter
@@ -150,7 +149,7 @@ def dots(canvas: Canvas, colour: str) -> None:
     for row in range(6):
         for column in range(3):
             x, y = (column + 0.25 + row % 2 / 2) / 3, (row + 0.5) / 6
-            canvas.shape(tone(colour, 0.5), x - 0.035, y, x, y - 0.05, x + 0.035, y, x, y + 0.05)
+            canvas.polygon(tone(colour, 0.5), x - 0.035, y, x, y - 0.05, x + 0.035, y, x, y + 0.05)
 
 
 @painter
@@ -158,7 +157,7 @@ def rug(canvas: Canvas, colour: str, accent: str) -> None:
     for inset, shade in ((0, tone(colour, -0.1)), (0.05, "#efe6d2"), (0.075, accent), (0.1, tone(colour, 0.25))):
         canvas.rect(shade, inset, inset, 1 - inset, 1 - inset)
     for reach, shade in ((0.36, "#efe6d2"), (0.3, colour), (0.18, tone(accent, 0.2)), (0.08, "#efe6d2")):
-        canvas.shape(shade, 0.5 - reach, 0.5, 0.5, 0.5 - reach, 0.5 + reach, 0.5, 0.5, 0.5 + reach)
+        canvas.polygon(shade, 0.5 - reach, 0.5, 0.5, 0.5 - reach, 0.5 + reach, 0.5, 0.5, 0.5 + reach)
 
 
 @painter
@@ -177,8 +176,8 @@ def garden(canvas: Canvas) -> None:
 def landscape(canvas: Canvas, sky: str = "#f6c98a", land: str = "#4f7f78") -> None:
     canvas.fade(sky, tone(sky, 0.7))
     canvas.oval("#fff6d8", 0.72, 0.28, 0.09)
-    canvas.shape(tone(land, 0.4), 0, 0.62, 0.28, 0.25, 0.55, 0.6, 0.75, 0.45, 1, 0.68, 1, 1, 0, 1)
-    canvas.shape("#fbfbf6", 0.2, 0.355, 0.28, 0.25, 0.37, 0.365, 0.29, 0.34)
+    canvas.polygon(tone(land, 0.4), 0, 0.62, 0.28, 0.25, 0.55, 0.6, 0.75, 0.45, 1, 0.68, 1, 1, 0, 1)
+    canvas.polygon("#fbfbf6", 0.2, 0.355, 0.28, 0.25, 0.37, 0.365, 0.29, 0.34)
     canvas.oval(land, 0.2, 1.02, 0.6, 0.34)
     canvas.oval(tone(land, -0.25), 0.85, 1.08, 0.55, 0.3)
 
@@ -229,8 +228,8 @@ def desktop(canvas: Canvas) -> None:
 def glass(canvas: Canvas, top: str, bottom: str) -> None:
     """A mirror or a dark screen, with two streaks of reflection."""
     canvas.fade(top, bottom)
-    canvas.shape(tone(top, 0.1), 0.35, 0, 0.6, 0, 0.2, 1, -0.05, 1)
-    canvas.shape(tone(top, 0.08), 0.68, 0, 0.75, 0, 0.35, 1, 0.28, 1)
+    canvas.polygon(tone(top, 0.1), 0.35, 0, 0.6, 0, 0.2, 1, -0.05, 1)
+    canvas.polygon(tone(top, 0.08), 0.68, 0, 0.75, 0, 0.35, 1, 0.28, 1)
 
 
 @painter

@@ -17,8 +17,9 @@ from svlta.generation.homes.places import layout
 from svlta.generation.homes.plane import clearance, free_run, grown
 from svlta.generation.recipe import Recipe, Step, recipe_of
 from svlta.generation.simulator.acting.body import placed
-from svlta.generation.simulator.acting.motion import in_hand, journey, resting
+from svlta.generation.simulator.acting.motion import journey
 from svlta.generation.simulator.acting.playback import SWAY, Playback
+from svlta.generation.simulator.acting.props import in_hand, resting
 
 ON_A_THING = (0, 0.1, 0.1)  # away from its origin, so that turning moves it
 

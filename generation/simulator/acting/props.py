@@ -1,0 +1,35 @@
+"""Where the things that move are: at rest, in a hand, or swinging on a hinge."""
+
+import cmath
+
+from svlta.generation.homes.floorplan import CATALOGUE
+from svlta.generation.homes.places import Layout, Place
+from svlta.generation.simulator.acting.body import UP, Vec, lifted, placed
+from svlta.generation.simulator.graphics.renderer import p3d
+
+HELD = CATALOGUE["held"]
+
+
+def resting(layout: Layout, thing: str, put: tuple[str, str] | None) -> tuple[Vec, float]:
+    """Where a thing stands and which way it points: its label to the room, or its handle to the person."""
+    place = layout.places[put[1] if put else thing]
+    at = Vec(*place.point(place.use[put[0]] if put else [0, 0, 0]))
+    if "upright" in HELD[thing]:
+        return at, cmath.phase(place.frame.turn * 1j) - place.frame.side * (0.0 if put else 0.25)
+    return at, cmath.phase(complex(at.x, at.y) - place.spot)
+
+
+def in_hand(thing: str, palm: Vec, facing: float, tip: float) -> p3d.LMatrix4f:
+    return placed(palm - placed(Vec(0), facing, tip).xform_vec(Vec(*HELD[thing]["grip"])), facing, tip)
+
+
+def door_turn(place: Place, opened: float) -> p3d.LMatrix4f:
+    """What moves a closed door, in the world, to where it is when this far open."""
+    hinge, axis, degrees = place.use["hinge"]
+    about = UP * place.frame.side if axis == "z" else lifted(place.frame.turn)
+    pivot = Vec(*place.point(hinge))
+    return (
+        p3d.LMatrix4f.translate_mat(-pivot)
+        * p3d.LMatrix4f.rotate_mat(degrees * opened, about)
+        * p3d.LMatrix4f.translate_mat(pivot)
+    )
