@@ -121,16 +121,17 @@ def test_hands_reach_what_they_handle(scene):
 
 
 @pytest.mark.parametrize(
-    ("stretch", "slack", "knee_slack"),
+    ("stretch", "every", "slack", "knee_slack"),
     [
         # A knee gives a little as the foot lands.
-        pytest.param(6, 0.01, 0.03, id="slow motion"),
+        pytest.param(6, 24, 0.01, 0.03, id="slow motion"),
+        pytest.param(6, 12, 0.01, 0.03, id="more slow motion", marks=pytest.mark.slow),
         # A straight knee bends abruptly, and at this speed the whole bend of up to 15 cm falls within one frame.
-        pytest.param(1, 0.02, 0.13, id="natural speed"),
+        pytest.param(1, 12, 0.02, 0.13, id="natural speed"),
     ],
 )
-def test_nothing_but_a_knee_jumps_within_or_between_steps(stretch, slack, knee_slack, rows):
-    for row in rows[::12]:
+def test_nothing_but_a_knee_jumps_within_or_between_steps(stretch, every, slack, knee_slack, rows):
+    for row in rows[::every]:
         recipe = recipe_of(row)
         actions = [step.action for step in recipe.steps[:5]]
         playback = playback_of(recipe.scene, recipe.start, *actions, stretch=stretch)

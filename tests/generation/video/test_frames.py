@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 
 import svlta
 from svlta.generation.activity.vocabulary import ROOMS
+from svlta.generation.corpus.reader import Corpus
 from svlta.generation.simulator.drawing import stage
 from svlta.generation.simulator.drawing.visibility import WHOLE_FRAME
 
@@ -159,15 +160,18 @@ def test_a_missing_system_library_is_named_with_its_package(monkeypatch):
         renderer.Renderer()
 
 
-def test_an_export_has_exactly_the_recipes_frames_on_any_number_of_workers(work, rows):
+def test_an_export_has_exactly_the_recipes_frames_on_any_number_of_workers(tmp_path):
+    # At natural speed the videos are short, and every frame of them is drawn several times here.
+    svlta.generate(tmp_path / "svlta", scale=0.001, duration_diversity=False, planning=False)
+    rows = Corpus.open(tmp_path / "svlta").rows("qa", "test").to_pylist()
     render = ("render", "--config", "qa", "--limit", 2, "--size", "112x84")
     for workers in (1, 2):
-        run("svlta", *render, "--workers", workers, "--out", workers, cwd=work)
-    videos = sorted((work / "2").glob("*.mp4"))
+        run("svlta", *render, "--workers", workers, "--out", workers, cwd=tmp_path)
+    videos = sorted((tmp_path / "2").glob("*.mp4"))
     assert len(videos) == 2
     for path in videos:
         row = next(row for row in rows if row["video_id"] == path.stem)
-        assert path.read_bytes() == (work / "1" / path.name).read_bytes()
+        assert path.read_bytes() == (tmp_path / "1" / path.name).read_bytes()
         with av.open(path) as file:
             assert (file.streams.video[0].name, file.streams.video[0].average_rate) == ("h264", 10)
             decoded = np.stack([frame.to_ndarray(format="rgb24") for frame in file.decode(video=0)])
@@ -178,6 +182,6 @@ def test_an_export_has_exactly_the_recipes_frames_on_any_number_of_workers(work,
         assert abs(from_file.astype(int) - svlta.frames(row, times, SMALL)).mean() < 7
     videos[0].unlink()
     kept = videos[1].stat().st_mtime_ns
-    run("svlta", *render, "--out", 2, cwd=work)
+    run("svlta", *render, "--out", 2, cwd=tmp_path)
     assert videos[0].exists() and videos[1].stat().st_mtime_ns == kept
-    assert "112x84" in refused(*render[:-2], "--out", 2, cwd=work)
+    assert "112x84" in refused(*render[:-2], "--out", 2, cwd=tmp_path)
