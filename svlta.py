@@ -20,8 +20,15 @@ if TYPE_CHECKING:
     from svlta.dataset_card.release import push as push
     from svlta.dataset_card.rendering import render as render
     from svlta.dataset_card.viewer import show as show
+    from svlta.evaluation.annotations.debias import debias as debias
+    from svlta.evaluation.annotations.exporting import export as export
     from svlta.evaluation.api import evaluate as evaluate
     from svlta.evaluation.api import score as score
+    from svlta.evaluation.audit.api import audit as audit
+    from svlta.evaluation.grounding.api import adapt as adapt
+    from svlta.evaluation.grounding.api import features as features
+    from svlta.evaluation.grounding.api import shift as shift
+    from svlta.evaluation.grounding.api import train as train
     from svlta.evaluation.parsing.answers import parse_answer as parse_answer
     from svlta.evaluation.runs.comparison import compare as compare
     from svlta.evaluation.runs.run import Run as Run
@@ -42,6 +49,13 @@ _MODULES = {
     "evaluate": "evaluation.api",
     "score": "evaluation.api",
     "compare": "evaluation.runs.comparison",
+    "features": "evaluation.grounding.api",
+    "train": "evaluation.grounding.api",
+    "shift": "evaluation.grounding.api",
+    "adapt": "evaluation.grounding.api",
+    "audit": "evaluation.audit.api",
+    "debias": "evaluation.annotations.debias",
+    "export": "evaluation.annotations.exporting",
     "push": "dataset_card.release",
     "leaderboard": "dataset_card.leaderboard.board",
     "submit": "dataset_card.leaderboard.submissions",

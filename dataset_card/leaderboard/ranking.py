@@ -7,18 +7,15 @@ import numpy as np
 import pyarrow as pa
 
 from svlta.dataset_card.leaderboard.placing import Entry
-from svlta.evaluation.runs.eval_set import MIN_SHIFT_ROWS
 from svlta.evaluation.scoring.metrics import (
     METRICS,
     flipped_sums,
     interval,
-    named,
-    rc,
-    resampled_drops,
     resampled_means,
     row_scores,
     sign_flip_p,
 )
+from svlta.evaluation.scoring.shift import MIN_SHIFT_ROWS, drop_between
 from svlta.evaluation.scoring.verdicts import Verdict, against_another
 from svlta.generation.rows.configs import SHIFT_TESTS
 from svlta.generation.rows.table import classes
@@ -117,10 +114,5 @@ def _shift_line(high: Entry | None, low: Entry | None) -> Line:
 
 def _drop(name: str, high: np.ndarray, low: np.ndarray, *rows: pa.Table) -> Line:
     """From a model's IoUs on the two tests, whose `rows` follow."""
-    scores = row_scores(high), row_scores(low)
-    means = [named(own.mean(axis=0)) for own in scores]
-    cells = [own["mIoU"] for own in means]
-    if min(len(high), len(low)) < MIN_SHIFT_ROWS:
-        return Line(name, [*cells, None], None)
-    video = classes(pa.concat_tables(own.select(["video_id"]) for own in rows), "video_id")[1]
-    return Line(name, [*cells, rc(*means)], resampled_drops(*scores, video))
+    drop = drop_between(high, low, *rows)
+    return Line(name, [drop.high["mIoU"], drop.low["mIoU"], drop.rc], drop.samples)

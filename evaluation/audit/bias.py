@@ -12,7 +12,7 @@ from svlta.generation.rows.table import spans
 from svlta.generation.video.frames import even_times
 
 FRAME_COUNTS = (8, 16, 32)
-_ENOUGH = 100_000  # rows from which to estimate a share
+_MAX_SAMPLED_ROWS = 100_000  # rows from which to estimate a share
 
 
 def size_of(rows: pa.Table) -> dict[str, Any]:
@@ -27,7 +27,7 @@ def size_of(rows: pa.Table) -> dict[str, Any]:
 
 
 def bias_of(rows: pa.Table) -> dict[str, Any]:
-    spread = rows.take(np.arange(0, len(rows), 1 + len(rows) // _ENOUGH))
+    spread = rows.take(np.arange(0, len(rows), 1 + len(rows) // _MAX_SAMPLED_ROWS))
     return size_of(rows) | {
         "tjsd": tjsd(rows),
         "tjsd_by_chance": tjsd_by_chance(rows, np.random.default_rng(0)),

@@ -1,11 +1,11 @@
 """The audit of one of our corpora: its balance, each config, and the shortcuts."""
 
 from collections import Counter
-from typing import Any
 
 import pyarrow as pa
 
 from svlta.evaluation.audit.bias import bias_of, shared, size_of
+from svlta.evaluation.audit.report import Audit
 from svlta.evaluation.audit.shortcuts import shortcuts
 from svlta.evaluation.scoring.blind import blind_scores
 from svlta.generation.activity.chains import SPLITS
@@ -14,7 +14,7 @@ from svlta.generation.balance.tjsd import tjsd
 from svlta.generation.corpus.reader import Corpus
 
 
-def audit_corpus(corpus: Corpus, sample: int) -> tuple[dict[str, Any], pa.Table]:
+def audit_corpus(corpus: Corpus, sample: int) -> tuple[Audit, pa.Table]:
     """The findings, and the `default` rows that they are about."""
     tables = {
         (config, split): corpus.planned(config, split)
@@ -22,12 +22,12 @@ def audit_corpus(corpus: Corpus, sample: int) -> tuple[dict[str, Any], pa.Table]
         for split in splits
     }
     rows = pa.concat_tables(tables["default", split] for split in SPLITS)
-    configs = {
-        f"{config} {split}": size_of(table)
-        | {"tjsd": tjsd(table)["process"]}
-        | ({"blind": blind_scores(table, corpus.training_rows(config))} if split == "test" else {})
-        for (config, split), table in tables.items()
-    }
+    configs = {}
+    for (config, split), table in tables.items():
+        figures = size_of(table) | {"tjsd": tjsd(table)["process"]}
+        if split == "test":
+            figures["blind"] = blind_scores(table, corpus.training_rows(config))
+        configs[f"{config} {split}"] = figures
     by_split = [pa.concat_tables(table for (_, own), table in tables.items() if own == split) for split in SPLITS]
     videos = rows.group_by(["video_id", "scene", "agent"]).aggregate([])
     actions = Counter(rows["action"].to_pylist())
@@ -42,7 +42,7 @@ def audit_corpus(corpus: Corpus, sample: int) -> tuple[dict[str, Any], pa.Table]
         "configs": configs,
         "shortcuts": shortcuts(tables["default", "test"], sample if corpus.manifest.drawn else 0),
     }
-    return findings, rows
+    return Audit(findings), rows
 
 
 def _range(counts: list[int]) -> dict[str, int]:

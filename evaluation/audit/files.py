@@ -1,5 +1,6 @@
 """The audit of anybody's annotation files, pooled."""
 
+from collections import Counter
 from collections.abc import Sequence
 from itertools import combinations
 from typing import Any
@@ -9,6 +10,7 @@ import pyarrow.compute as pc
 
 from svlta.evaluation.annotations.reading import Annotations, describe_faults
 from svlta.evaluation.audit.bias import bias_of, shared
+from svlta.evaluation.audit.report import Audit
 from svlta.evaluation.scoring.blind import blind_scores
 
 _TAGGED = (
@@ -17,33 +19,38 @@ _TAGGED = (
 )
 
 
-def audit_files(files: Sequence[Annotations], fit: pa.Table | None) -> tuple[dict[str, Any], pa.Table]:
+def audit_files(files: Sequence[Annotations], fit: pa.Table | None) -> tuple[Audit, pa.Table]:
     """The findings, and the pooled rows that they are about."""
     rows = pa.concat_tables(file.rows for file in files)
     names = _names(files)
     queries = [_queries(file.rows) for file in files]
     repeated = sum(len(own) - len(own["query"].unique()) for own in queries)
-    leaks: list[dict[str, Any]] = [
-        {"files": [names[index] for index in pair]}
-        | {
-            label: shared([queries[index] for index in pair], column)
-            for label, column in (("videos", "video_id"), ("queries", "query"))
-        }
-        for pair in combinations(range(len(files)), 2)
-    ]
+    leaks = [_leak(names, queries, pair) for pair in combinations(range(len(files)), 2)]
     notes = [
         *describe_faults(files),
         f"{repeated:,} rows repeat a sentence that their video already has in that file.",
-        *(
-            "{} and {}".format(*leak["files"])
-            + f" share {leak['videos']:,} videos and {leak['queries']:,} queries about them."
-            for leak in leaks
-        ),
-        *([_TAGGED] if any(file.tagged for file in files) else []),
+        *map(_describe_leak, leaks),
     ]
-    faults = {kind: sum(file.faults[kind] for file in files) for file in files for kind in file.faults}
-    found = {"blind": blind_scores(rows, fit), "faults": faults, "repeated": repeated, "leaks": leaks, "notes": notes}
-    return bias_of(rows) | found, rows
+    if any(file.tagged for file in files):
+        notes.append(_TAGGED)
+    faults = dict(sum((file.faults for file in files), Counter[str]()))
+    blind = blind_scores(rows, fit)
+    return Audit(bias_of(rows), blind=blind, faults=faults, repeated=repeated, leaks=leaks, notes=notes), rows
+
+
+def _leak(names: list[str], queries: list[pa.Table], pair: tuple[int, int]) -> dict[str, Any]:
+    """What a pair of the files have in common."""
+    tables = [queries[index] for index in pair]
+    return {
+        "files": [names[index] for index in pair],
+        "videos": shared(tables, "video_id"),
+        "queries": shared(tables, "query"),
+    }
+
+
+def _describe_leak(leak: dict[str, Any]) -> str:
+    first, second = leak["files"]
+    return f"{first} and {second} share {leak['videos']:,} videos and {leak['queries']:,} queries about them."
 
 
 def _names(files: Sequence[Annotations]) -> list[str]:

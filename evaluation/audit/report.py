@@ -1,16 +1,17 @@
-"""An audit's findings as tables, for the terminal and for the page."""
+"""An audit's findings, for the terminal, a notebook and the page."""
 
+from html import escape
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
+from rich.console import Console
 
 from svlta.evaluation.audit.shortcuts import TOLERANCE
 from svlta.evaluation.reports.pages import Page
 from svlta.evaluation.scoring.blind import BASELINES
 from svlta.generation.balance.tjsd import LEVELS, counts_at
-from svlta.generation.common.console import out
-from svlta.generation.common.findings import Grid, print_grid
+from svlta.generation.common.findings import Findings, Grid
 
 _ORACLES = {
     "random_step": "a true step, at random",
@@ -20,73 +21,82 @@ _ORACLES = {
 _CUTS = {"jumps": "jumps in frame differences", "lulls": "lulls in frame differences", "chance": "random cuts"}
 
 
-def headline(findings: dict[str, Any]) -> list[str]:
-    video, moment = findings["video_seconds"], findings["moment_seconds"]
-    lines = [
-        f"{findings['n']:,} rows in {findings['videos']:,} videos.",
-        f"Videos last {video['mean']:.1f} s on average and {video['most']:.1f} s at most; moments "
-        f"{moment['mean']:.1f} s on average and {moment['least']:.1f} s at least.",
-    ]
-    if "shared" in findings:
-        lines.append(
-            "In more than one split: "
-            + ", ".join(f"{count:,} {kind}" for kind, count in findings["shared"].items())
-            + "."
-        )
-    return lines + findings.get("notes", [])
+class Audit(Findings):
+    n: int
+    videos: int
+    video_seconds: dict[str, float]
+    moment_seconds: dict[str, float]
+    tjsd: dict[str, float]
+    tjsd_by_chance: dict[str, float]
+    between_frames: dict[str, float]
+    """By the number of even frames, the percentage of moments that none of them shows."""
+    blind: dict[str, float]
 
+    # Only of annotation files.
+    faults: dict[str, int]
+    repeated: int
+    leaks: list[dict[str, Any]]
+    notes: list[str]
 
-def grids(findings: dict[str, Any]) -> list[Grid]:
-    chance = findings["tjsd_by_chance"]
-    found: list[Grid] = [
-        (
-            ["TJSD", "these rows", "by chance"],
-            [[level, f"{value:.3f}", f"{chance[level]:.3f}"] for level, value in findings["tjsd"].items()],
-        ),
-        (["Blind baseline", "mIoU"], [[name, f"{value:.1f}"] for name, value in findings["blind"].items()]),
-        (
-            ["Even frames", "moments that fall between them"],
-            [[count, f"{share:.1f}%"] for count, share in findings["between_frames"].items()],
-        ),
-    ]
-    return found + (_corpus_grids(findings) if "configs" in findings else [])
+    # Only of a corpus.
+    shared: dict[str, int]
+    """How many videos and chains are in more than one split."""
+    counts: dict[str, dict[str, int]]
+    configs: dict[str, dict[str, Any]]
+    shortcuts: dict[str, Any]
 
-
-def _corpus_grids(findings: dict[str, Any]) -> list[Grid]:
-    configs = [
-        [
-            name,
-            f"{split['n']:,}",
-            f"{split['tjsd']:.3f}",
-            *(f"{split['blind'][baseline]:.1f}" if "blind" in split else "" for baseline in BASELINES),
+    def headline(self) -> list[str]:
+        """The sentences that come before the tables."""
+        video, moment = self.video_seconds, self.moment_seconds
+        lines = [
+            f"{self.n:,} rows in {self.videos:,} videos.",
+            f"Videos last {video['mean']:.1f} s on average and {video['most']:.1f} s at most; moments "
+            f"{moment['mean']:.1f} s on average and {moment['least']:.1f} s at least.",
         ]
-        for name, split in findings["configs"].items()
-    ]
-    shortcuts = findings["shortcuts"]
-    found: list[Grid] = [
-        (
-            ["Evenness", "least", "most"],
-            [[name, f"{ends['least']:,}", f"{ends['most']:,}"] for name, ends in findings["counts"].items()],
-        ),
-        (["Config", "rows", "TJSD", *BASELINES], configs),
-        (
-            ["An oracle that answers", "mIoU"],
-            [[label, f"{shortcuts[name]:.1f}"] for name, label in _ORACLES.items() if name in shortcuts],
-        ),
-    ]
-    if cuts := shortcuts.get("change_points"):
-        header = ["Cutting without a query at", f"of {cuts['boundaries']} boundaries, found within {TOLERANCE:g} s"]
-        found.append((header, [[label, f"{cuts[name]:.0f}%"] for name, label in _CUTS.items()]))
-    return found
+        if "shared" in self:
+            counts = ", ".join(f"{count:,} {kind}" for kind, count in self.shared.items())
+            lines.append(f"In more than one split: {counts}.")
+        return lines + self.get("notes", [])
+
+    def grids(self) -> list[Grid]:
+        levels = [[level, f"{value:.3f}", f"{self.tjsd_by_chance[level]:.3f}"] for level, value in self.tjsd.items()]
+        baselines = [[name, f"{value:.1f}"] for name, value in self.blind.items()]
+        missed = [[count, f"{share:.1f}%"] for count, share in self.between_frames.items()]
+        grids: list[Grid] = [
+            (["TJSD", "these rows", "by chance"], levels),
+            (["Blind baseline", "mIoU"], baselines),
+            (["Even frames", "moments that fall between them"], missed),
+        ]
+        return grids + (self._corpus_grids() if "configs" in self else [])
+
+    def _corpus_grids(self) -> list[Grid]:
+        counts = [[name, f"{ends['least']:,}", f"{ends['most']:,}"] for name, ends in self.counts.items()]
+        configs = [_config_row(name, split) for name, split in self.configs.items()]
+        oracles = [[label, f"{self.shortcuts[name]:.1f}"] for name, label in _ORACLES.items() if name in self.shortcuts]
+        grids: list[Grid] = [
+            (["Evenness", "least", "most"], counts),
+            (["Config", "rows", "TJSD", *BASELINES], configs),
+            (["An oracle that answers", "mIoU"], oracles),
+        ]
+        if cuts := self.shortcuts.get("change_points"):
+            header = ["Cutting without a query at", f"of {cuts['boundaries']} boundaries, found within {TOLERANCE:g} s"]
+            grids.append((header, [[label, f"{cuts[name]:.0f}%"] for name, label in _CUTS.items()]))
+        return grids
+
+    def print(self, console: Console) -> None:
+        console.print("\n".join(self.headline()), soft_wrap=True)
+        super().print(console)
+
+    def _repr_html_(self) -> str:
+        return "".join(f"<div>{escape(line)}</div>" for line in self.headline()) + super()._repr_html_()
 
 
-def print_audit(findings: dict[str, Any]) -> None:
-    out.print("\n".join(headline(findings)))
-    for grid in grids(findings):
-        print_grid(*grid)
+def _config_row(name: str, split: dict[str, Any]) -> list[str]:
+    blind = [f"{split['blind'][baseline]:.1f}" if "blind" in split else "" for baseline in BASELINES]
+    return [name, f"{split['n']:,}", f"{split['tjsd']:.3f}", *blind]
 
 
-def write_audit(findings: dict[str, Any], rows: pa.Table, title: str, page: Page) -> Path:
+def write_audit(findings: Audit, rows: pa.Table, title: str, page: Page) -> Path:
     from svlta.evaluation.reports import plots
 
     maps = {
@@ -94,8 +104,8 @@ def write_audit(findings: dict[str, Any], rows: pa.Table, title: str, page: Page
     }
     values = {
         "title": title,
-        "lines": headline(findings),
-        "grids": grids(findings),
+        "lines": findings.headline(),
+        "grids": findings.grids(),
         "overview": plots.overview(rows),
         "maps": maps,
     }

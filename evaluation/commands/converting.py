@@ -1,14 +1,13 @@
 """`svlta debias` and `export`."""
 
-import json
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from svlta.evaluation.commands import options
+from svlta.evaluation.commands.app import print_findings
 from svlta.generation.common import console
-from svlta.generation.common.errors import SVLTAError
 
 
 def debias(
@@ -24,32 +23,11 @@ def debias(
 
     Example: `svlta debias charades_sta_test.txt --durations charades.json --rate 0.3 --out fairer.txt`
     """
-    from svlta.evaluation.annotations import debias as icgf
-    from svlta.evaluation.annotations.reading import describe_faults, read_annotations
-    from svlta.generation.common.findings import print_grid
-    from svlta.generation.common.outputs import Output
+    from svlta.evaluation.annotations.debias import debias
 
-    if not 0 <= rate < 1:
-        raise SVLTAError(f"--rate is a share from 0 to below 1, not {rate:g}.")
-    if out.exists() and any(given and given.exists() and out.samefile(given) for given in (path, durations)):
-        raise SVLTAError(f"{out} is an input. Choose another --out.")
-    output = Output.of_file(out, "debias", overwrite)
-    output.claim([out.name])
-    file = read_annotations(path, durations)
-    for line in describe_faults([file]):
-        console.err.print(line)
-    found = icgf.debias(file, rate, seed, output, out.name)
-    if as_json:
-        print(json.dumps(found))
-        return
-    rows = [["rows", *(f"{side['n']:,}" for side in found.values())]]
-    for key, label, digits in (("tjsd", "TJSD", 3), ("blind", "blind mIoU", 1)):
-        rows += [
-            [f"{label}, {name}", *(f"{side[key].get(name, 0):.{digits}f}" for side in found.values())]
-            for name in found["before"][key]
-        ]
-    print_grid(["", *found], rows)
-    console.out.print(f"Wrote {out}. Flatter is not always harder to guess: check the blind scores too.")
+    print_findings(debias(path, rate, out=out, durations=durations, seed=seed, overwrite=overwrite), as_json)
+    if not as_json:
+        console.out.print(f"Wrote {out}. Flatter is not always harder to guess: check the blind scores too.")
 
 
 def export(
@@ -69,27 +47,18 @@ def export(
 
     Example: `svlta export --config default --split train --format charades --out train.txt`
     """
-    from svlta.evaluation.annotations.writing import FORMATS
-    from svlta.generation.common.errors import check_choice
-    from svlta.generation.common.outputs import Output
-    from svlta.generation.corpus.reader import Corpus
+    from svlta.evaluation.annotations.exporting import export
 
-    check_choice("format", format, [*FORMATS, "virtualhome"])
-    column = column or ("sentence" if format == "svlta" else "query")
-    check_choice("text column", column, ("query", "sentence"))
-    output = Output.of_file(out, "export", overwrite)
-    corpus = Corpus.open(data)
-    if format == "virtualhome":
-        from svlta.generation.virtualhome.programs import listing
-        from svlta.generation.virtualhome.sources import read_scenes
-
-        if corpus.manifest.drawn:
-            raise SVLTAError("Programs need a corpus from `svlta generate --simulator virtualhome`.")
-        files = {out: listing(corpus.planned(config, split), read_scenes(graphs, address))}
-    else:
-        files = FORMATS[format](corpus.rows(config, split).drop_columns("recipe").to_pylist(), column, out)
-    texts = {path.name: text for path, text in files.items()}
-    output.adopt(texts, lambda path: path.read_bytes() == texts[path.name].encode())
-    output.write(texts)
-    for path in files:
+    paths = export(
+        config,
+        format,
+        out=out,
+        split=split,
+        column=column,
+        graphs=graphs,
+        address=address,
+        data=data,
+        overwrite=overwrite,
+    )
+    for path in paths:
         console.out.print(f"Wrote {path}")

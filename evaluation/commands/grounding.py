@@ -1,15 +1,12 @@
 """`svlta features`, `train`, `shift` and `adapt`."""
 
-import json
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from svlta.evaluation.commands import options
-from svlta.generation.common import console
-from svlta.generation.common.errors import SVLTAError, require_models
-from svlta.generation.common.hub import check_id
+from svlta.evaluation.commands.app import print_findings
 
 _NAMES = "2d-tan, vslnet, lgi, qd-detr, dcm or shuffling"
 Features = Annotated[Path, typer.Option(help="The folder that `svlta features` wrote.")]
@@ -19,11 +16,6 @@ Size = Annotated[str | None, typer.Option(help="small, the default without a GPU
 Seed = Annotated[int, typer.Option(min=0, max=2**31, help="The seed of the weights and of the order of the rows.")]
 Epochs = Annotated[int | None, typer.Option(min=1, help="By default the model's own number, or more on few rows.")]
 Out = Annotated[Path, typer.Option(help="The folder to write to. Give the same one again to resume.")]
-
-
-def _load_torch() -> None:
-    require_models()
-    console.err.print("Loading torch and the text encoder")
 
 
 def features(
@@ -46,30 +38,25 @@ def features(
 
     Example: `svlta features --config default --out features`
     """
-    from svlta.generation.common.ray_cluster import Cluster
+    from svlta.evaluation.grounding import api
 
-    cluster = Cluster(ray) if ray is not None else None
-    require_models()
-    import pyarrow as pa
-
-    from svlta.evaluation.grounding.features import choose_encoding, extract
-    from svlta.evaluation.runs.eval_set import EvalSet
-    from svlta.generation.common.outputs import Output
-    from svlta.generation.rows.configs import CONFIGS
-
-    output = Output(out, "features", overwrite)
-    if annotations and not videos:
-        raise SVLTAError("--annotations needs --videos, the folder that holds their videos.")
-    splits = [split] if split else CONFIGS[config].splits if config in CONFIGS else ["test"]
-    rows = pa.concat_tables(
-        EvalSet.chosen(
-            config=config, split=name, data=data, annotations=annotations, durations=durations, videos=videos
-        ).rows
-        for name in splits
+    found = api.features(
+        config,
+        out=out,
+        split=split,
+        annotations=annotations,
+        durations=durations,
+        videos=videos,
+        encoder=encoder,
+        text_encoder=text_encoder,
+        size=options.read_size(size) if size else None,
+        clips=clips,
+        workers=workers,
+        ray=ray,
+        data=data,
+        overwrite=overwrite,
     )
-    encoding = choose_encoding(output, encoder, text_encoder, options.read_size(size) if size else None, clips)
-    store = extract(rows, output, encoding, workers, cluster)
-    console.out.print(f"{out} holds the features of {store.videos:,} videos.")
+    print_findings(found)
 
 
 def train(
@@ -89,19 +76,24 @@ def train(
 
     Example: `svlta train --model vslnet --config default --features features --out models/vslnet`
     """
-    if push:
-        check_id(push)
-    _load_torch()
-    from svlta.evaluation.grounding import checkpoints, trainer
-    from svlta.evaluation.grounding.store import Store
-    from svlta.generation.corpus.reader import Corpus
+    from svlta.evaluation.grounding import api
+    from svlta.evaluation.running.processes import is_leading_process
 
-    training_data = trainer.TrainingData.of(Corpus.open(data), config)
-    if best := trainer.train(model, size, seed, epochs, training_data, Store(features), out, overwrite):
-        console.out.print(f"Kept epoch {best['epoch']}, with a validation mIoU of {best['validation_mIoU']:.1f}.")
-        console.out.print(f"Score it with: svlta eval --model {out} --features {features} --config {config} --out RUN")
-        if push:
-            console.out.print(f"Uploaded to {checkpoints.push(out, push, public, overwrite)}")
+    trained = api.train(
+        model,
+        config,
+        features=features,
+        out=out,
+        size=size,
+        seed=seed,
+        epochs=epochs,
+        push=push,
+        public=public,
+        data=data,
+        overwrite=overwrite,
+    )
+    if is_leading_process():
+        print_findings(trained)
 
 
 def shift(
@@ -120,14 +112,13 @@ def shift(
 
     Example: `svlta shift --model vslnet shuffling --features features --out shift`
     """
-    _load_torch()
-    from svlta.evaluation.grounding import studies
-    from svlta.generation.common.outputs import Output
-    from svlta.generation.corpus.reader import Corpus
+    from svlta.evaluation.grounding import api
 
-    study = studies.Study.of([*models, *(more or [])], size, seed, epochs, features, Output(out, "shift", overwrite))
-    found = studies.shift(study, Corpus.open(data))
-    print(json.dumps(found)) if as_json else studies.print_shift(found)
+    names = [*models, *(more or [])]
+    found = api.shift(
+        names, features=features, out=out, size=size, seed=seed, epochs=epochs, data=data, overwrite=overwrite
+    )
+    print_findings(found, as_json)
 
 
 def adapt(
@@ -150,15 +141,21 @@ def adapt(
 
     Example: `svlta adapt --model vslnet --features features --hold-out scene=6 --out adapt`
     """
-    _load_torch()
-    from svlta.evaluation.grounding import studies
-    from svlta.evaluation.runs.eval_set import EvalSet
-    from svlta.generation.common.outputs import Output
-    from svlta.generation.corpus.reader import Corpus
+    from svlta.evaluation.grounding import api
 
-    if bool(hold_out) == bool(annotations):
-        raise SVLTAError("Give either --annotations with --videos, or --hold-out.")
-    study = studies.Study.of([*models, *(more or [])], size, seed, epochs, features, Output(out, "adapt", overwrite))
-    target = hold_out or EvalSet.chosen(annotations=annotations, durations=durations, videos=videos)
-    found = studies.adapt(study, Corpus.open(data), target)
-    print(json.dumps(found)) if as_json else studies.print_adaptation(found)
+    names = [*models, *(more or [])]
+    found = api.adapt(
+        names,
+        features=features,
+        out=out,
+        annotations=annotations,
+        durations=durations,
+        videos=videos,
+        hold_out=hold_out,
+        size=size,
+        seed=seed,
+        epochs=epochs,
+        data=data,
+        overwrite=overwrite,
+    )
+    print_findings(found, as_json)

@@ -6,16 +6,15 @@ import numpy as np
 import torch
 import transformers
 
+from svlta.evaluation.grounding.isolation import transformers_silenced
 from svlta.evaluation.pretrained import check_unchanged, hardware, library_errors
 
 _FRAMES_AT_ONCE, _SENTENCES_AT_ONCE = 32, 128
 _MAX_TOKENS = 128
 
-transformers.logging.set_verbosity_error()
-transformers.logging.disable_progress_bar()
-
 
 class ImageEncoder:
+    @transformers_silenced()
     def __init__(self, name: str, revision: str, as_drawn: bool) -> None:
         """`as_drawn` passes frames on at their own size, which a convolutional network allows."""
         self.name, (self.device, dtype) = name, hardware()
@@ -27,6 +26,7 @@ class ImageEncoder:
         self.options = {"do_resize": False, "do_center_crop": False} if as_drawn else {}
 
     @torch.inference_mode()
+    @transformers_silenced()
     def __call__(self, frames: np.ndarray) -> np.ndarray:
         parts = [
             self._encode(frames[first : first + _FRAMES_AT_ONCE]) for first in range(0, len(frames), _FRAMES_AT_ONCE)
@@ -47,6 +47,7 @@ class ImageEncoder:
 
 
 @torch.no_grad()
+@transformers_silenced()
 def encode_sentences(name: str, revision: str, sentences: list[str]) -> list[torch.Tensor]:
     """A vector for each token of each sentence."""
     device, _ = hardware()

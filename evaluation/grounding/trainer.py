@@ -61,8 +61,8 @@ def train(
     store: Store,
     out: Path,
     overwrite: bool = False,
-) -> dict[str, Any] | None:
-    """Train, or resume. The leading process gives the log line of the epoch that was kept."""
+) -> dict[str, Any]:
+    """Train, or resume. Every process gives the log line of the epoch that was kept."""
     check_choice("model", name, MODELS)
     on_cpu = hardware()[0] == "cpu"
     size = size or ("small" if on_cpu else "published")
@@ -101,11 +101,7 @@ def train(
                     f"{name}, epoch {epoch + 1} of {record.training.epochs}: loss {sum(line['losses'].values()):.3f}, "
                     f"validation mIoU {line['validation_mIoU']:.1f}, {line['seconds']:.0f} s"
                 )
-        if processes.leads:
-            _write_log(output, log)
-            card = filled(__file__, "model_card.md", record=record, best=_best(log))
-            output.write({checkpoints.CARD: card})
-    return _best(log) if processes.leads else None
+        return processes.leader(_finish, output, record, log)
 
 
 def _usual_epochs(name: str, size: str, rows: int) -> int:
@@ -186,6 +182,13 @@ def run_epoch(
         "seconds": round(seconds, 2),
         "data_share": round(fetching / seconds, 3),
     }
+
+
+def _finish(output: Output, record: ModelRecord, log: list[dict[str, Any]]) -> dict[str, Any]:
+    best = _best(log)
+    _write_log(output, log)
+    output.write({checkpoints.CARD: filled(__file__, "model_card.md", record=record, best=best)})
+    return best
 
 
 def _write_log(output: Output, log: list[dict[str, Any]]) -> None:

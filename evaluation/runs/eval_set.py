@@ -23,7 +23,6 @@ from svlta.generation.common.release import LOOK
 from svlta.generation.corpus.reader import Corpus, fingerprint
 from svlta.generation.rows.table import SCHEMA, Rows, as_table
 
-MIN_SHIFT_ROWS = 500  # in each test, for RC to be published
 _OWN_ROWS = "own rows"
 _DECIDING = ("id", "video_id", "recipe", "query", "sentence", "duration", "start", "end")
 _HOLD_OUTS: dict[str, dict[str, Any]] = {

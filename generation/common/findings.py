@@ -64,9 +64,3 @@ def _html_table(grid: Grid) -> str:
     header, rows = grid
     body = "".join(line(row, "td") for row in rows)
     return f"<table><thead>{line(header, 'th')}</thead><tbody>{body}</tbody></table>"
-
-
-def print_grid(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
-    from svlta.generation.common.console import out
-
-    out.print(_table((header, rows)), soft_wrap=False)

@@ -10,7 +10,6 @@ from conftest import run
 from fakes.hub import Repo
 
 import svlta
-from svlta.dataset_card.leaderboard import ranking
 from svlta.generation.corpus.reader import Corpus
 
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -150,7 +149,7 @@ def test_a_shift_rank_needs_both_tests_enough_rows_and_a_lead_over_guessing(work
     alone = made_run(work, "alone", "shift_low_bias", exact)
     made = board(work)
     assert {rank for rank, _ in lines(made).values()} == {None} and "shift_high_bias too" in made.unranked[alone]
-    monkeypatch.setattr(ranking, "MIN_SHIFT_ROWS", 1)
+    monkeypatch.setattr("svlta.evaluation.scoring.shift.MIN_SHIFT_ROWS", 1)
     ranks = {name: rank for name, (rank, _) in lines(board(work)).items()}
     assert ranks == {"oracle": 1, "refuser": None, "blind": None, "alone": None}
 

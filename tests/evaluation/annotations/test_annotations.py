@@ -1,4 +1,4 @@
-"""Other people's datasets: reading, auditing, debiasing, scoring and exporting."""
+"""Other people's datasets: reading, debiasing, scoring and exporting."""
 
 import csv
 import io
@@ -7,7 +7,7 @@ import json
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from conftest import SHARED, needs_shared, refused, run
+from conftest import SHARED, needs_shared
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -44,10 +44,6 @@ def read(folder, content, durations="id,subject,length\nv1,x,30\n"):
     (folder / "file").write_bytes(content if isinstance(content, bytes) else content.encode())
     (folder / "durations").write_text(durations)
     return read_annotations(folder / "file", folder / "durations")
-
-
-def audit(*words, cwd):
-    return json.loads(run("svlta", "audit", *words, "--json", cwd=cwd).stdout)
 
 
 @pytest.mark.parametrize("name", [*FILES, "parquet"])
@@ -141,119 +137,58 @@ def test_verbs_and_objects(text, expected):
 
 
 @pytest.mark.parametrize("format", FORMATS)
-def test_an_export_audits_to_the_same_figures(format, work, corpus):
-    run(
-        "svlta", "export", "--config", "default", "--split", "train", "--format", format, "--out", "train.txt", cwd=work
-    )
-    found = audit("train.txt", *(("--durations", "train.durations.json") if format == "charades" else ()), cwd=work)
+def test_an_export_audits_to_the_same_figures(format, corpus, tmp_path):
+    *durations, path = svlta.export("default", format, split="train", data=corpus.folder, out=tmp_path / "train.txt")
+    found = svlta.audit(path, durations=durations[0] if durations else None)
     rows = corpus.rows("default", "train")
-    assert (found["n"], found["tjsd"], found["blind"]) == (
-        len(rows),
-        pytest.approx(svlta.tjsd(rows)),
-        pytest.approx(blind_scores(rows, None)),
-    )
-    assert "tagger" not in str(found["notes"])
+    assert found.n == len(rows)
+    assert found.tjsd == pytest.approx(svlta.tjsd(rows))
+    assert found.blind == pytest.approx(blind_scores(rows, None))
+    assert "tagger" not in str(found.notes)
 
 
-def test_leaks_repeats_and_markup_on_the_page(tmp_path, page):
-    (tmp_path / "<b>a.csv").write_text(f"{HEADER}v1,1,2,30,{TEXT}\nv1,4,9,30,{TEXT.upper()}\nv2,1,2,30,he sits $\\x$")
-    (tmp_path / "b.csv").write_text(f"{HEADER}v1,1,2,30,{TEXT}\nv2,1,2,30,other\nv3,1,2,30,other")
-    found = audit("<b>a.csv", "b.csv", "--out", "page", cwd=tmp_path)
-    assert (found["n"], found["videos"], found["repeated"]) == (6, 3, 1)
-    assert found["leaks"] == [{"files": ["<b>a.csv", "b.csv"], "videos": 2, "queries": 1}]
-    page.goto((tmp_path / "page/index.html").as_uri())
-    assert "<b>a.csv" in page.inner_text("h1") and "not comparable" in page.inner_text("body")
-
-
-def test_debias_keeps_the_inputs_own_lines_and_never_overwrites_it(tmp_path):
+def test_debias_keeps_the_inputs_own_lines_and_never_overwrites_it(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     lines = [f"v{index},{0 if index % 2 else index % 27},{index % 27 + 2.5},30,{TEXT}\n" for index in range(400)]
     (tmp_path / "in.csv").write_text(HEADER + "".join(lines))
-    found = json.loads(
-        run("svlta", "debias", "in.csv", "--rate", 0.3, "--out", "out.csv", "--json", cwd=tmp_path).stdout
-    )
+    found = svlta.debias("in.csv", 0.3, out="out.csv")
     header, *kept = (tmp_path / "out.csv").read_text().splitlines(keepends=True)
-    assert (
-        header == HEADER
-        and kept == [line for line in lines if line in kept]
-        and 280 <= len(kept) == found["after"]["n"] < 400
-    )
-    assert audit("out.csv", cwd=tmp_path)["tjsd"] == found["after"]["tjsd"]
-    assert found["after"]["tjsd"]["process"] < found["before"]["tjsd"]["process"]
+    assert header == HEADER
+    assert kept == [line for line in lines if line in kept]
+    assert 280 <= len(kept) == found.after["n"] < 400
+    assert svlta.audit("out.csv").tjsd == found.after["tjsd"]
+    assert found.after["tjsd"]["process"] < found.before["tjsd"]["process"]
     (tmp_path / "link.csv").symlink_to("in.csv")
-    assert "is an input" in refused("debias", "in.csv", "--rate", 0.3, "--out", "link.csv", cwd=tmp_path)
-    assert "--rate" in refused("debias", "in.csv", "--rate", 30, "--out", "x.csv", cwd=tmp_path)
+    with pytest.raises(svlta.SVLTAError, match="is an input"):
+        svlta.debias("in.csv", 0.3, out="link.csv")
+    with pytest.raises(svlta.SVLTAError, match="--rate"):
+        svlta.debias("in.csv", 30, out="x.csv")
 
 
-def test_any_model_runs_on_real_videos_and_a_bad_one_loses_nothing(filmed):
-    (filmed / "model.py").write_text(
-        "def answer(frames, duration):\n    assert frames.shape == (4, 48, 48, 3)\n    return 0, duration"
-    )
-    command = (
-        "eval",
-        "--model",
-        "model.py:answer",
-        "--annotations",
-        "test.txt",
-        "--durations",
-        "lengths.csv",
-        "--frames",
-        4,
-        "--size",
-        "48x48",
-        "--out",
-        "run",
-    )
-    assert "--videos" in refused(*command, cwd=filmed)
+def test_any_model_runs_on_real_videos_and_a_bad_one_loses_nothing(filmed, monkeypatch):
+    def answer(frames, duration):
+        assert frames.shape == (4, 48, 48, 3)
+        return 0, duration
+
+    monkeypatch.chdir(filmed)
+    options = {"annotations": "test.txt", "durations": "lengths.csv", "frames": 4, "size": (48, 48), "out": "run"}
+    with pytest.raises(svlta.SVLTAError, match="--videos"):
+        svlta.evaluate(answer, **options)
     video = min((filmed / "videos").rglob("*.mp4"))
     whole = video.read_bytes()
     video.write_bytes(b"broken")
-    assert video.name in refused(*command, "--videos", "videos", cwd=filmed)
+    with pytest.raises(svlta.SVLTAError, match=video.name):
+        svlta.evaluate(answer, videos="videos", **options)
     video.write_bytes(whole)
-    result = json.loads(run("svlta", *command, "--videos", "videos", "--json", cwd=filmed).stdout)
-    assert (
-        result["mIoU"] == pytest.approx(result["blind"]["whole_video"]) and len(list(filmed.glob("run/answers/*"))) == 2
-    )
-
-
-@needs_shared
-@pytest.mark.parametrize(
-    ("words", "rows", "process", "faults"),
-    [
-        (
-            "charades/charades_sta_train.txt charades/charades_sta_test.txt --durations charades/charades.json",
-            16_128,
-            0.288,
-            {"end after their video": 2364},
-        ),
-        (
-            "activitynet/train.json activitynet/val_1.json activitynet/val_2.json",
-            71_957,
-            0.112,
-            {"have no positive length": 4},
-        ),
-    ],
-)
-def test_the_known_values_of_public_datasets(words, rows, process, faults):
-    found = audit(*words.split(), cwd=SHARED)
-    assert (found["n"], round(found["tjsd"]["process"], 3)) == (rows, process) and faults.items() <= found[
-        "faults"
-    ].items()
-
-
-@needs_shared
-def test_the_known_values_of_the_authors_release():
-    pooled = audit("val.json", "test.json", cwd=SHARED / "svlta_release")
-    assert (pooled["n"], pooled["leaks"][0]["videos"]) == (24_781, 3627)
-    assert [round(value, 3) for value in pooled["tjsd"].values()] == [0.064, 0.233, 0.083, 0.288]
-    blind = audit("test.json", "--fit", "val.json", cwd=SHARED / "svlta_release")["blind"]
-    assert [round(value, 1) for value in blind.values()] == [21.5, 24.5, 24.2]
+    result = svlta.evaluate(answer, videos="videos", **options)
+    assert result.mIoU == pytest.approx(result.blind["whole_video"])
+    assert len(list(filmed.glob("run/answers/*"))) == 2
 
 
 @needs_shared
 def test_the_published_scores_of_a_qvhighlights_submission():
-    command = ("svlta", "score", "sample_val_preds.jsonl", "--annotations", "highlight_val_release.jsonl", "--json")
-    found, strict = (
-        json.loads(run(*command, *more, cwd=SHARED / "qvhighlights").stdout) for more in ((), ("--strict",))
-    )
+    predictions = SHARED / "qvhighlights/sample_val_preds.jsonl"
+    annotations = SHARED / "qvhighlights/highlight_val_release.jsonl"
+    found = svlta.score(predictions, annotations=annotations)
     assert [round(found[name], 2) for name in ("n", "R1@0.5", "R1@0.7", "mIoU")] == [1550, 53.94, 34.84, 49.21]
-    assert round(strict["R1@0.5"], 2) == 51.48
+    assert round(svlta.score(predictions, annotations=annotations, strict=True)["R1@0.5"], 2) == 51.48

@@ -1,36 +1,47 @@
-"""Features, training, shift and adaptation, through the commands."""
+"""Features, training, shift and adaptation, through the public functions."""
 
+import inspect
 import json
 import shutil
+import textwrap
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
+import torch
 import transformers
 from conftest import refused, run, two_processes
 
 import svlta
 from svlta.evaluation.grounding import checkpoints, studies, trainer
 from svlta.evaluation.grounding.examples import Examples
-from svlta.evaluation.grounding.features import choose_encoding, extract
 from svlta.evaluation.grounding.store import Entry, Store, one_row_a_video
 from svlta.evaluation.grounding.trained import TrainedModel
 from svlta.evaluation.pretrained import pinned
 from svlta.evaluation.runs.eval_set import EvalSet
-from svlta.generation.common.outputs import Output
 from svlta.generation.corpus.reader import Corpus
 
 TRAIN = ("train", "--model", "vslnet", "--config", "default", "--features", "features", "--epochs", 2)
 
 
+@pytest.fixture(scope="module", autouse=True)
+def one_thread():
+    """Models this small are slower on several."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    yield
+    torch.set_num_threads(threads)
+
+
 @pytest.fixture(scope="module")
-def prepared(tmp_path_factory):
+def prepared(tmp_path_factory, one_thread):
     """A tiny corpus with its features and a trained model."""
     folder = tmp_path_factory.mktemp("grounding")
-    run("svlta", "generate", "--scale", 0.002, cwd=folder)
-    run("svlta", "features", "--config", "default", "--clips", 16, "--size", "64x48", "--out", "features", cwd=folder)
-    run("svlta", *TRAIN, "--out", "model", cwd=folder, env={"OMP_NUM_THREADS": "1"})
+    svlta.generate(folder / "svlta", scale=0.002)
+    given = {"data": folder / "svlta"}
+    svlta.features("default", clips=16, size=(64, 48), workers=1, out=folder / "features", **given)
+    svlta.train("vslnet", "default", features=folder / "features", epochs=2, out=folder / "model", **given)
     return folder
 
 
@@ -40,12 +51,48 @@ def here(prepared, tmp_path, monkeypatch):
     return tmp_path / "here"
 
 
+def result_of_example(function):
+    example = textwrap.dedent(inspect.getdoc(function).partition("Example:\n")[2])
+    return eval(example, {"svlta": svlta})
+
+
 def training_data():
     return trainer.TrainingData.of(Corpus.open("svlta"), "default")
 
 
-def study(here, command, *models):
-    return studies.Study.of(list(models), None, 0, 1, here / "features", Output(here / "out", command))
+def train(model, out, **options):
+    return svlta.train(model, "default", features="features", out=out, **options)
+
+
+@pytest.mark.parametrize("name", ["features", "train"])
+def test_the_example_runs_and_leaves_torch_and_transformers_as_they_were(name, here):
+    def settings():
+        logging = transformers.logging
+        return torch.get_num_threads(), logging.get_verbosity(), logging.is_progress_bar_enabled()
+
+    # With one video left to encode, the work is done in this process.
+    index = here / "features/videos.jsonl"
+    if name == "features":
+        index.write_bytes(index.read_bytes()[:-5])
+    before, generator = settings(), torch.get_rng_state()
+    assert result_of_example(getattr(svlta, name)) > 0
+    assert settings() == before
+    assert torch.equal(torch.get_rng_state(), generator)
+
+
+@pytest.mark.parametrize(
+    ("call", "cause"),
+    [
+        (lambda: svlta.features("qa", clips=4, out="x"), "--clips"),
+        (lambda: svlta.features("qa", size=224, out="x"), "size"),
+        (lambda: train("vslnet", "x", epochs=0), "--epochs"),
+        (lambda: svlta.shift("vslnet", features="features", seed=-1, out="x"), "--seed"),
+        (lambda: svlta.adapt("vslnet", features="features", out="x"), "Give either"),
+    ],
+)
+def test_mistakes_are_named(call, cause, here):
+    with pytest.raises(svlta.SVLTAError, match=cause):
+        call()
 
 
 def test_a_store_is_shared_between_configs_and_resumes(here):
@@ -56,17 +103,17 @@ def test_a_store_is_shared_between_configs_and_resumes(here):
     index.write_bytes(index.read_bytes()[:-250])
     with pytest.raises(svlta.SVLTAError, match="no features for"):
         Store(here / "features").slots(rows)
-    output = Output(here / "features", "features")
-    store = extract(rows, output, choose_encoding(output, None, None, None, None), workers=1)
-    assert len(store.array()) == count and np.allclose(store.array()[store.slots(rows)], whole, atol=0.01)
+    assert svlta.features("default", split="test", workers=1, out="features").videos == count
+    store = Store(here / "features")
+    assert np.allclose(store.array()[store.slots(rows)], whole, atol=0.01)
     with pytest.raises(svlta.SVLTAError, match="clips is 16, not 32"):
-        extract(rows, output, store.record.encoding.model_copy(update={"clips": 32}))
+        svlta.features("default", clips=32, out="features")
 
 
 def test_a_trained_folder_is_scored_like_any_model(here):
-    command = ("eval", "--model", "model", "--config", "qa", "--out", "run", "--json")
-    assert "--features" in refused(*command, cwd=here)
-    result = json.loads(run("svlta", *command, "--features", "features", "--column", "sentence", cwd=here).stdout)
+    with pytest.raises(svlta.SVLTAError, match="--features"):
+        svlta.evaluate("model", "qa")
+    result = svlta.evaluate("model", "qa", features="features", column="sentence")
     model = result["protocol"]["model"]
     assert result["answers"]["parsed"] == result["n"] and result["mIoU"] <= result["grid_ceiling"] < 100
     assert (model["trained_on"]["corpus"], model["column"]) == (result["protocol"]["data"]["corpus"], "sentence")
@@ -111,7 +158,7 @@ def test_a_local_encoder_is_named_without_its_folders_and_must_not_change(here):
         kind.from_pretrained(stored.encoding.text_encoder).save_pretrained(local)
     stored.encoding = stored.encoding.model_copy(update={"text_encoder": str(local), "text_revision": pinned(local)})
     (here / "features/store.json").write_text(stored.model_dump_json())
-    trainer.train("vslnet", None, 0, 1, training_data(), Store(here / "features"), here / "new")
+    train("vslnet", "new", epochs=1)
     svlta.evaluate("new", "qa", features="features", out="new/run")
     assert not any(b"private" in path.read_bytes() for path in (here / "new").rglob("*.*") if path.is_file())
     (local / "config.json").write_text((local / "config.json").read_text() + " ")
@@ -120,21 +167,15 @@ def test_a_local_encoder_is_named_without_its_folders_and_must_not_change(here):
 
 
 def test_an_edited_model_card_stays_unless_the_user_says_otherwise(here):
-    def train(seed=0, **named):
-        trainer.train("vslnet", None, seed, 2, training_data(), Store(here / "features"), here / "model", **named)
-
     (here / "model/README.md").write_text("My notes")
     with pytest.raises(svlta.SVLTAError, match=r"README\.md has been changed"):
-        train()
-    train(seed=1, overwrite=True)
+        train("vslnet", "model", epochs=2)
+    train("vslnet", "model", epochs=1, seed=1, overwrite=True)
     assert "seed 1" in (here / "model/README.md").read_text()
 
 
 def test_training_resumes_to_the_same_weights_and_survives_a_loss_that_is_not_finite(here, monkeypatch):
-    def train(out, seed=0):
-        return trainer.train("lgi", None, seed, 3, training_data(), Store(here / "features"), here / out)
-
-    train("whole")
+    train("lgi", "whole", epochs=3)
     batch, calls = Examples.batch, []
 
     def spoilt(self, indices, device):
@@ -144,11 +185,11 @@ def test_training_resumes_to_the_same_weights_and_survives_a_loss_that_is_not_fi
 
     with monkeypatch.context() as patch, pytest.raises(svlta.SVLTAError, match="not finite in epoch 2"):
         patch.setattr(Examples, "batch", spoilt)
-        train("broken")
+        train("lgi", "broken", epochs=3)
     assert all(value.isfinite().all() for value in checkpoints.load(here / "broken")[1].parameters())
     with pytest.raises(svlta.SVLTAError, match="seed is 0, not 1"):
-        train("broken", seed=1)
-    best = train("broken")
+        train("lgi", "broken", epochs=3, seed=1)
+    best = train("lgi", "broken", epochs=3)
     log = [json.loads(line) for line in (here / "broken/log.jsonl").read_text().splitlines()]
     assert len(log) == 3 and best["validation_mIoU"] == max(line["validation_mIoU"] for line in log)
     assert (here / "whole/model.safetensors").read_bytes() == (here / "broken/model.safetensors").read_bytes()
@@ -173,18 +214,20 @@ def test_a_negative_never_shows_the_action_asked_about(here):
 
 
 def test_shift_withholds_rc_on_few_rows(here, monkeypatch):
-    printed = run(
-        "svlta", "shift", "--model", "vslnet", "lgi", "--features", "features", "--epochs", 1, "--out", "out", cwd=here
-    ).stdout
-    assert all(word in printed for word in ("vslnet", "lgi", "blind", "RC is withheld"))
-    monkeypatch.setattr(studies, "MIN_SHIFT_ROWS", 1)
-    found = studies.shift(study(here, "shift", "vslnet"), Corpus.open("svlta"))["models"]["vslnet"]
-    assert found["low bias"]["mIoU"] == json.loads((here / "out/vslnet/low-bias/result.json").read_text())["mIoU"]
-    assert found["RC"] is not None
+    assert result_of_example(svlta.shift) is None
+    found = svlta.shift("vslnet", features="features", epochs=1, out="shift")
+    assert all(word in repr(found) for word in ("vslnet", "blind", "RC is withheld"))
+    assert json.loads((here / "shift/shift.json").read_text()) == found
+    monkeypatch.setattr("svlta.evaluation.scoring.shift.MIN_SHIFT_ROWS", 1)
+    model = svlta.shift("vslnet", features="features", epochs=1, out="shift").models["vslnet"]
+    assert model["low bias"]["mIoU"] == json.loads((here / "shift/vslnet/low-bias/result.json").read_text())["mIoU"]
+    assert model["RC_ci"][0] <= model["RC"] <= model["RC_ci"][1]
 
 
 def test_a_held_out_agent_is_never_trained_on(here):
-    found = studies.adapt(study(here, "adapt", "vslnet"), Corpus.open("svlta"), "agent=Male2")
+    scores = result_of_example(svlta.adapt)
+    found = json.loads((here / "adapt/adapt.json").read_text())
+    assert found["models"]["vslnet"] == scores
     test = Corpus.open("svlta").rows("default", "test")["agent"].to_pylist()
     assert found["n"] == {"agent=Male2": test.count("Male2"), "the rest": len(test) - test.count("Male2")}
     seen, _ = studies._held_out(
@@ -202,28 +245,18 @@ def test_adapting_to_videos_laid_out_as_charades(here, filmed):
     assert video.name in refused("features", *given, "--workers", 1, "--out", "features", cwd=here)
     assert len(Store(here / "features").array()) == before + 2
     video.write_bytes(whole)
-    command = (
-        "svlta",
-        "adapt",
-        "--model",
-        "2d-tan",
-        "--features",
-        "features",
-        *given,
-        "--epochs",
-        1,
-        "--out",
-        "out",
-        "--json",
-    )
-    found = json.loads(run(*command, cwd=here).stdout)
+    command = ("svlta", "adapt", "--model", "2d-tan", "--features", "features", "--epochs", 1, "--out", "out")
+    found = json.loads(run(*command, *given, "--json", cwd=here).stdout)
     assert found["n"] == {"on test.txt": 3} and len(found["models"]) == 2
 
 
 def test_a_model_goes_to_the_hub_privately_and_comes_back(here, hub):
     env = hub.environment(here)
-    program = "from svlta.evaluation.grounding.checkpoints import *; "
- "push(Path('model'), 'us/m', False); print(locate('us/m'))"
+    program = (
+        "from svlta.evaluation.grounding.checkpoints import *\n"
+        "push(Path('model'), 'us/m', False)\n"
+        "print(locate('us/m'))\n"
+    )
     fetched = Path(run("python", "-c", program, cwd=here, env=env).stdout.strip())
     repo = hub.repos["us/m"]
     assert repo.private and sorted(repo.files)[:-1] == ["README.md", "config.json", "log.jsonl", "model.safetensors"]
@@ -235,7 +268,7 @@ def test_a_model_goes_to_the_hub_privately_and_comes_back(here, hub):
 
 @pytest.mark.slow
 def test_training_on_two_processes(here):
-    run(*two_processes(), "-m", "svlta", *TRAIN, "--out", "two", cwd=here)
-    assert (
-        checkpoints.load(here / "two")[0].processes == 2 and len((here / "two/log.jsonl").read_text().splitlines()) == 2
-    )
+    printed = run(*two_processes(), "-m", "svlta", *TRAIN, "--out", "two", cwd=here).stdout
+    assert printed.count("Kept epoch") == 1
+    assert checkpoints.load(here / "two")[0].processes == 2
+    assert len((here / "two/log.jsonl").read_text().splitlines()) == 2
