@@ -20,14 +20,17 @@ from svlta.generation.corpus.reader import Corpus
 
 if __name__ == "__main__":
     options = arguments(__doc__, models=",".join(MODELS), seed=0)
-    corpus, store = Corpus.open("svlta"), Store(Path("features"))
-    training_data, test = TrainingData.of(corpus, "default"), Examples(corpus.rows("default", "test"), store)
+    corpus = Corpus.open("svlta")
+    store = Store(Path("features"))
+    training_data = TrainingData.of(corpus, "default")
+    test = Examples(corpus.rows("default", "test"), store)
     print_row("best blind baseline", f"{max(blind_scores(test.rows, training_data.train).values()):.1f}")
     own = test.slots
     for name in options.models.split(","):
         out = Path("models") / name
         train(name, "small", options.seed, None, training_data, store, out)
-        (record, model), scores = checkpoints.load(out), []
+        _, model = checkpoints.load(out)
+        scores = []
         for test.slots in (own, np.random.default_rng(0).permutation(own)):
             scores.append(f"{100 * iou(*test.predict(model).T, *test.fractions.T).mean():.1f}")
         log = [json.loads(line) for line in (out / checkpoints.LOG).read_text().splitlines()]

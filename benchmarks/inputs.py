@@ -84,10 +84,8 @@ class Inputs:
         from svlta.evaluation.grounding.store import Entry, Store, StoreRecord, one_row_a_video
 
         if not (folder := Path(f"features{scale:g}")).exists():
-            store, rng = (
-                Store.for_writing(Output(folder, "features"), StoreRecord(encoding=_encoding(), look=1)),
-                np.random.default_rng(0),
-            )
+            store = Store.for_writing(Output(folder, "features"), StoreRecord(encoding=_encoding(), look=1))
+            rng = np.random.default_rng(0)
             rows = pa.concat_tables(Corpus.open(self.corpus(scale)).configs()["default"].values())
             for video in one_row_a_video(rows):
                 store.append(Entry.of(video), rng.random((_encoding().clips, _encoding().width)))

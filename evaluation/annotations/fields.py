@@ -6,6 +6,8 @@ from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from typing import Any
 
+from svlta.evaluation.parsing.clocks import clock_seconds
+
 MAX_WINDOWS = 1000
 _CHUNK = 5.0  # seconds, in DiDeMo
 # For each field its names, the preferred first.
@@ -61,7 +63,7 @@ def number(value: Any, what: str) -> float:
     """A finite number, or a clock time."""
     try:
         if isinstance(value, str) and re.fullmatch(r"\s*\d+(?::[0-5]\d){1,2}(?:\.\d+)?\s*", value):
-            return sum(float(part) * 60**power for power, part in enumerate(reversed(value.split(":"))))
+            return clock_seconds(value)
         if not isinstance(value, bool) and math.isfinite(result := float(value)):
             return result
     except (TypeError, ValueError, OverflowError):
@@ -86,9 +88,8 @@ def timing(fields: dict[str, Any]) -> tuple[list[tuple[float, float]], float | N
         raise ValueError(f"it has {len(pairs):,} windows, and the limit is {MAX_WINDOWS:,}")
     windows = [(number(start, "start"), number(end, "end")) for start, end in pairs]
     if pairs is fields.get("chunks"):
-        return [(_CHUNK * first, _CHUNK * (last + 1)) for first, last in windows], _CHUNK * number(
-            fields.get("num_segments"), "num_segments"
-        )
+        chunks = number(fields.get("num_segments"), "num_segments")
+        return [(_CHUNK * first, _CHUNK * (last + 1)) for first, last in windows], _CHUNK * chunks
     if duration is None and "fps" in fields and "num_frames" in fields:
         if (rate := number(fields["fps"], "fps")) <= 0:
             raise ValueError("the fps must be above 0")

@@ -40,7 +40,9 @@ class Annotations:
 
 def read_annotations(path: Path, durations: Path | None = None) -> Annotations:
     container = opened(path, {"video", "start", "end", "text"})
-    reader, batches, rows = _Reader(read_durations(durations) if durations else {}), [], []
+    reader = _Reader(read_durations(durations) if durations else {})
+    batches = []
+    rows = []
     for where, record in container.records:
         try:
             rows.append(reader.row(named(record)))
@@ -62,7 +64,9 @@ def _batch(rows: list[tuple]) -> pa.RecordBatch:
 
 class _Reader:
     def __init__(self, durations: dict[str, float]) -> None:
-        self.durations, self.faults, self.tagged = durations, Counter[str](), False
+        self.durations = durations
+        self.faults = Counter[str]()
+        self.tagged = False
         self._seen: dict[str, int] = defaultdict(int)
         self._words = cache(classes_of)
 
@@ -81,14 +85,9 @@ class _Reader:
             )
         if duration <= 0:
             raise ValueError(f"the duration of {video} is {duration:g}")
-        clipped = [(first := min(max(start, 0.0), duration), max(min(end, duration), first)) for start, end in windows]
+        clipped = [_clipped(start, end, duration) for start, end in windows]
         if clipped != windows or any(start == end for start, end in clipped):
-            self.faults["start before their video"] += any(start < 0 for start, _ in windows)
-            self.faults["end after their video"] += any(end > duration for _, end in windows)
-            self.faults["have no positive length"] += any(end <= start for start, end in windows)
-            self.faults["lie outside their video"] += any(
-                start < end and (start >= duration or end <= 0) for start, end in windows
-            )
+            self._count_faults(windows, duration)
         self.faults["have no text"] += not text
         start, end = clipped[0] if len(clipped) == 1 else _most_agreed(clipped)
         name = _text(fields, "id") or f"{video}-{self._seen[video]}"
@@ -96,6 +95,19 @@ class _Reader:
         *words, is_tagged = self._words(text, str(fields.get("action", "")))
         self.tagged |= is_tagged
         return name, video, text, *words, duration, start, end, clipped if len(clipped) > 1 else None
+
+    def _count_faults(self, windows: list[tuple[float, float]], duration: float) -> None:
+        self.faults["start before their video"] += any(start < 0 for start, _ in windows)
+        self.faults["end after their video"] += any(end > duration for _, end in windows)
+        self.faults["have no positive length"] += any(end <= start for start, end in windows)
+        self.faults["lie outside their video"] += any(
+            start < end and (start >= duration or end <= 0) for start, end in windows
+        )
+
+
+def _clipped(start: float, end: float, duration: float) -> tuple[float, float]:
+    start = min(max(start, 0.0), duration)
+    return start, max(min(end, duration), start)
 
 
 def _text(fields: dict[str, Any], name: str) -> str:
@@ -115,18 +127,18 @@ def read_durations(path: Path) -> dict[str, float]:
         try:
             fields = named(record)
             durations[str(fields.get("video") or fields["id"]).strip()] = number(fields["duration"], "duration")
-        except (ValueError, KeyError) as error:
-            raise SVLTAError(
-                f"{path}, {where}: {'it has no video or no duration' if isinstance(error, KeyError) else error}."
-            ) from None
+        except KeyError:
+            raise SVLTAError(f"{path}, {where}: it has no video or no duration.") from None
+        except ValueError as error:
+            raise SVLTAError(f"{path}, {where}: {error}.") from None
     return durations
 
 
 def describe_faults(files: Sequence[Annotations]) -> list[str]:
     faults = sum((file.faults for file in files), Counter[str]())
+    if not faults:
+        return []
     counted = "; ".join(f"{count:,} {kind}" for kind, count in faults.items())
-    return (
-        [f"Of the rows, {counted}. All are kept: times are clipped to the video, and a moment with no length scores 0."]
-        if faults
-        else []
-    )
+    return [
+        f"Of the rows, {counted}. All are kept: times are clipped to the video, and a moment with no length scores 0."
+    ]

@@ -16,16 +16,17 @@ from svlta.generation.recipe import Recipe, recipe_of
 from svlta.generation.video.frames import draw
 
 TOLERANCE = 1.0  # seconds within which a change point has found a boundary
-_STEP_ROWS = 20_000
+_MAX_ROWS = 20_000
 _ROOM_VIDEOS_EACH = 20  # for each video that is drawn: following the person needs no pixels
-_EVERY, _SMALL = 2, (112, 84)
+_FRAME_STEP = 2
+_FRAME_SIZE = (112, 84)
 _WINDOW = 8  # differences on each side of a candidate point
 
 
 def shortcuts(rows: pa.Table, sample: int) -> dict[str, Any]:
     """The oracles' mIoU, and how well change points find boundaries in `sample` videos."""
     videos = defaultdict(list)
-    for row in rows.slice(0, _STEP_ROWS).to_pylist():
+    for row in rows.slice(0, _MAX_ROWS).to_pylist():
         videos[row["video_id"]].append(row)
     every = list(videos.values())
     shuffled = [every[index] for index in np.random.default_rng(0).permutation(len(every))]
@@ -53,7 +54,8 @@ def room_oracle(videos: list[list[dict[str, Any]]]) -> float:
 
     ious = []
     for video in videos:
-        playback, stays = Playback(recipe_of(video[0])), defaultdict(list)
+        playback = Playback(recipe_of(video[0]))
+        stays = defaultdict(list)
         for room, frames in groupby(range(0, playback.recipe.frames, 5), playback.room):
             stay = list(frames)
             stays[room].append((stay[0] / FPS, min(stay[-1] + 5, playback.recipe.frames) / FPS))
@@ -74,8 +76,8 @@ def change_points(recipes: list[Recipe]) -> dict[str, Any]:
     for recipe in recipes:
         truth = np.array(recipe.boundaries[1:-1]) / FPS
         for name, strength in strengths[recipe].items():
-            peaks = find_peaks(strength, distance=2 * TOLERANCE * FPS / _EVERY)[0]
-            cuts = (peaks[np.argsort(-strength[peaks])[: len(truth)]] + 0.5) * _EVERY / FPS
+            peaks = find_peaks(strength, distance=2 * TOLERANCE * FPS / _FRAME_STEP)[0]
+            cuts = (peaks[np.argsort(-strength[peaks])[: len(truth)]] + 0.5) * _FRAME_STEP / FPS
             found[name] += _near(truth, cuts).tolist()
         by_chance = [_near(truth, rng.uniform(0, recipe.frames / FPS, len(truth))) for _ in range(100)]
         found["chance"] += np.mean(by_chance, axis=0).tolist()
@@ -83,7 +85,7 @@ def change_points(recipes: list[Recipe]) -> dict[str, Any]:
 
 
 def _detectors(recipe: Recipe) -> tuple[Recipe, dict[str, np.ndarray]]:
-    pictures = (picture.astype(np.int16) for picture in draw(recipe, range(0, recipe.frames, _EVERY), _SMALL))
+    pictures = (picture.astype(np.int16) for picture in draw(recipe, range(0, recipe.frames, _FRAME_STEP), _FRAME_SIZE))
     change = np.log([abs(new - old).mean() + 0.05 for old, new in pairwise(pictures)])
     level = np.pad(uniform_filter1d(change, _WINDOW), _WINDOW // 2, mode="edge")
     return recipe, {

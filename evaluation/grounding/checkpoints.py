@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 import torch
-from pydantic import BaseModel, field_validator
+from pydantic import BaseModel, ConfigDict, Field, field_validator
 from safetensors import safe_open
 from safetensors.torch import load_file, save
 
@@ -16,17 +16,22 @@ from svlta.evaluation.pretrained import library_errors
 from svlta.evaluation.runs.differences import differences, listed
 from svlta.generation.common.errors import SVLTAError, check_choice
 from svlta.generation.common.files import read_record
-from svlta.generation.common.hub import publish
+from svlta.generation.common.hub import fetched, publish
 from svlta.generation.common.outputs import Output
 
 FORMAT = 1
-RECORD, WEIGHTS, LOG, CARD = "config.json", "model.safetensors", "log.jsonl", "README.md"
+RECORD = "config.json"
+WEIGHTS = "model.safetensors"
+LOG = "log.jsonl"
+CARD = "README.md"
 _RESUME = "resume.safetensors"
 _PUBLISHED = [RECORD, WEIGHTS, LOG, CARD]
 
 
 class Training(BaseModel):
-    rate: float
+    model_config = ConfigDict(validate_by_name=True, serialize_by_alias=True)
+
+    lr: float = Field(alias="rate")  # its name in stored records
     batch: int
     epochs: int
     clip: float | None = None
@@ -120,14 +125,7 @@ def load_progress(folder: Path, model: Grounder, optimiser: torch.optim.Optimize
 
 def locate(name: str, revision: str | None = None) -> Path:
     """The folder of a trained model: local, or fetched from the Hub."""
-    from huggingface_hub import snapshot_download
-
-    with library_errors(f"{name} is not a folder, and the Hub does not give it"):
-        folder = (
-            Path(name)
-            if Path(name).is_dir()
-            else Path(snapshot_download(name, revision=revision, allow_patterns=_PUBLISHED))
-        )
+    folder = Path(name) if Path(name).is_dir() else fetched(name, "model", revision, _PUBLISHED)
     if not (folder / RECORD).is_file() or not (folder / WEIGHTS).is_file():
         raise SVLTAError(f"{name} is not a model that `svlta train` wrote: it lacks {RECORD} or {WEIGHTS}.")
     return folder

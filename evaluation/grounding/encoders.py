@@ -9,7 +9,8 @@ import transformers
 from svlta.evaluation.grounding.isolation import transformers_silenced
 from svlta.evaluation.pretrained import check_unchanged, hardware, library_errors
 
-_FRAMES_AT_ONCE, _SENTENCES_AT_ONCE = 32, 128
+_FRAMES_AT_ONCE = 32
+_SENTENCES_AT_ONCE = 128
 _MAX_TOKENS = 128
 
 
@@ -17,7 +18,8 @@ class ImageEncoder:
     @transformers_silenced()
     def __init__(self, name: str, revision: str, as_drawn: bool) -> None:
         """`as_drawn` passes frames on at their own size, which a convolutional network allows."""
-        self.name, (self.device, dtype) = name, hardware()
+        self.name = name
+        self.device, dtype = hardware()
         check_unchanged(name, revision)
         source: dict[str, Any] = {"revision": revision, "trust_remote_code": False}
         with library_errors(f"Cannot load {name}"):
@@ -36,9 +38,8 @@ class ImageEncoder:
     def _encode(self, frames: np.ndarray) -> torch.Tensor:
         with library_errors(f"Cannot encode frames of {frames.shape[2]}x{frames.shape[1]} with {self.name}"):
             images = torch.from_numpy(frames).permute(0, 3, 1, 2)
-            inputs = self.processor(images=images, return_tensors="pt", **self.options).to(
-                self.device, self.model.dtype
-            )
+            inputs = self.processor(images=images, return_tensors="pt", **self.options)
+            inputs = inputs.to(self.device, self.model.dtype)
             if hasattr(self.model, "get_image_features"):
                 return self.model.get_image_features(**inputs).pooler_output
             # Not the pooler: in a classifier's checkpoint it may be untrained, and so differ on every load.
@@ -54,17 +55,14 @@ def encode_sentences(name: str, revision: str, sentences: list[str]) -> list[tor
     check_unchanged(name, revision)
     with library_errors(f"Cannot encode text with {name}"):
         tokenizer = transformers.AutoTokenizer.from_pretrained(name, revision=revision, trust_remote_code=False)
-        model = (
-            transformers.AutoModel.from_pretrained(name, revision=revision, trust_remote_code=False).to(device).eval()
-        )
+        model = transformers.AutoModel.from_pretrained(name, revision=revision, trust_remote_code=False)
+        model.to(device).eval()
         encoded = []
         for first in range(0, len(sentences), _SENTENCES_AT_ONCE):
             batch = sentences[first : first + _SENTENCES_AT_ONCE]
-            inputs = tokenizer(batch, padding=True, truncation=True, max_length=_MAX_TOKENS, return_tensors="pt").to(
-                device
-            )
+            inputs = tokenizer(batch, padding=True, truncation=True, max_length=_MAX_TOKENS, return_tensors="pt")
+            inputs = inputs.to(device)
             states = model(**inputs).last_hidden_state
-            encoded += [
-                state[mask.bool()].half().cpu() for state, mask in zip(states, inputs["attention_mask"], strict=True)
-            ]
+            for state, mask in zip(states, inputs["attention_mask"], strict=True):
+                encoded.append(state[mask.bool()].half().cpu())
     return encoded

@@ -16,7 +16,9 @@ _PREDICTED_AT_ONCE = 128
 
 class Examples:
     def __init__(self, rows: pa.Table, store: Store, column: str = "query") -> None:
-        self.rows, self.slots, self.features = rows, store.slots(rows), store.array()
+        self.rows = rows
+        self.slots = store.slots(rows)
+        self.features = store.array()
         sentences, self._sentence = classes(rows, column)
         self._words = encode_sentences(
             store.record.encoding.text_encoder, store.record.encoding.text_revision, sentences
@@ -40,16 +42,17 @@ class Examples:
             self._shown[slot] = sum({bits.get(step.action, 0) for step in recipe.steps})
 
     def batch(self, indices: np.ndarray, device: torch.device | str) -> Batch:
-        slots, words = self.slots[indices], [self._words[sentence] for sentence in self._sentence[indices]]
+        slots = self.slots[indices]
+        words = [self._words[sentence] for sentence in self._sentence[indices]]
         lengths = torch.tensor([len(own) for own in words])
         pairs = zip(indices, np.roll(slots, -1), strict=True)
         foreign = [bool(self._asked) and not self._asked[index] & self._shown[other] for index, other in pairs]
         return Batch(
-            torch.from_numpy(self.features[slots]).to(device).float(),
-            pad_sequence(words, batch_first=True).to(device).float(),
-            (torch.arange(lengths.max()) < lengths[:, None]).to(device),
-            torch.from_numpy(self.fractions[indices]).float().to(device),
-            torch.tensor(foreign, device=device),
+            clips=torch.from_numpy(self.features[slots]).to(device).float(),
+            words=pad_sequence(words, batch_first=True).to(device).float(),
+            mask=(torch.arange(lengths.max()) < lengths[:, None]).to(device),
+            spans=torch.from_numpy(self.fractions[indices]).float().to(device),
+            foreign=torch.tensor(foreign, device=device),
         )
 
     @torch.inference_mode()
@@ -57,9 +60,6 @@ class Examples:
         """Spans, in fractions of each video."""
         indices = np.arange(len(self)) if indices is None else indices
         parts = (indices[first : first + _PREDICTED_AT_ONCE] for first in range(0, len(indices), _PREDICTED_AT_ONCE))
-        return (
-            torch.cat([model.eval().spans(self.batch(part, model.centre.device)) for part in parts])
-            .double()
-            .cpu()
-            .numpy()
-        )
+        model.eval()
+        found = [model.spans(self.batch(part, model.centre.device)) for part in parts]
+        return torch.cat(found).double().cpu().numpy()

@@ -21,7 +21,8 @@ from svlta.generation.common.release import LOOK
 from svlta.generation.video.files import content_of
 from svlta.generation.video.frames import SIZE, frames
 
-ENCODER, ENCODER_SIZE = "microsoft/resnet-18", (112, 84)
+ENCODER = "microsoft/resnet-18"
+ENCODER_SIZE = (112, 84)
 TEXT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 CLIPS = 64
 _MAX_GPU_WORKERS = 6  # each holds a copy of the encoder
@@ -36,11 +37,13 @@ def choose_encoding(
     encoder = encoder or (known.encoder if known else ENCODER)
     text_encoder = text_encoder or (known.text_encoder if known else TEXT_ENCODER)
     same = known if known and (known.encoder, known.text_encoder) == (encoder, text_encoder) else None
-    size = size or (same.size if same else ENCODER_SIZE if encoder == ENCODER else None)
-    with library_errors("Cannot find the encoders"):
-        revision, text_revision = (
-            (same.encoder_revision, same.text_revision) if same else (pinned(encoder), pinned(text_encoder))
-        )
+    if same:
+        size = size or same.size
+        revision, text_revision = same.encoder_revision, same.text_revision
+    else:
+        size = size or (ENCODER_SIZE if encoder == ENCODER else None)
+        with library_errors("Cannot find the encoders"):
+            revision, text_revision = pinned(encoder), pinned(text_encoder)
     clips = clips or (known.clips if known else CLIPS)
     return Encoding(
         encoder=encoder,
@@ -100,11 +103,9 @@ def _with_their_files(cluster: Cluster, work: Callable[[Any], Any], rows: Iterab
 def _encode_video(encoding: Encoding, threads: int, row: dict[str, Any]) -> tuple[Entry, np.ndarray] | str:
     if not row.get("video") and not row.get("recipe"):
         return f"{row['video_id']}: there is no such file among the videos"
+    middles = (np.arange(encoding.clips) + 0.5) * row["duration"] / encoding.clips
     try:
-        # The middle of each clip.
-        pictures = frames(
-            row, (np.arange(encoding.clips) + 0.5) * row["duration"] / encoding.clips, encoding.size or SIZE
-        )
+        pictures = frames(row, middles, encoding.size or SIZE)
     except UnreadableVideo as error:
         return f"{row['video_id']}: {error}"
     torch.set_num_threads(threads)

@@ -16,7 +16,9 @@ from svlta.generation.video.files import bytes_in
 from svlta.generation.video.identity import video_digest
 
 FORMAT = 1
-_RECORD, _INDEX, _ARRAY = "store.json", "videos.jsonl", "features.f16"
+_RECORD = "store.json"
+_INDEX = "videos.jsonl"
+_ARRAY = "features.f16"
 _COMMIT_LENGTH = 40
 
 
@@ -84,7 +86,8 @@ class Store:
     def __init__(self, folder: Path) -> None:
         if not self.exists(folder):
             raise SVLTAError(f"There are no features in {folder}. Make them with `svlta features`.")
-        self.folder, self.record = folder, read_record(folder / _RECORD, StoreRecord, FORMAT)
+        self.folder = folder
+        self.record = read_record(folder / _RECORD, StoreRecord, FORMAT)
         self._shape = self.record.encoding.clips, self.record.encoding.width
         # A video counts once its line is whole, and the line is written after its features.
         self._lines = whole_lines(folder / _INDEX)

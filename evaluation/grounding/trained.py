@@ -20,10 +20,12 @@ from svlta.generation.common.files import digest
 
 
 class TrainedModel(Model):
-    sees_frames, batch = False, 128
+    sees_frames = False
+    batch = 128
 
     def __init__(self, name: str, revision: str | None, features: Path, rows: pa.Table, column: str) -> None:
-        folder, store = checkpoints.locate(name, revision), Store(features)
+        folder = checkpoints.locate(name, revision)
+        store = Store(features)
         weights = files_digest(folder / checkpoints.WEIGHTS)
         record, self._model = checkpoints.load(folder)
         if files_digest(folder / checkpoints.WEIGHTS) != weights:

@@ -31,7 +31,8 @@ from svlta.generation.common.outputs import Output
 from svlta.generation.corpus.reader import Corpus, fingerprint
 
 SIZES = data_file(__file__, "models")
-_SMALL_SCHEDULE_ROWS, _MAX_TIMES_LONGER = 9000, 8
+_SMALL_SCHEDULE_ROWS = 9000
+_MAX_TIMES_LONGER = 8
 _SAMPLED_VIDEOS = 500  # for the features' mean and spread
 
 
@@ -72,7 +73,8 @@ def train(
     processes.leader(checkpoints.check_room, output)
     # Without bfloat16 there is no mixed precision: float16 would need a loss scale to be resumed too.
     accelerator = Accelerator(cpu=on_cpu, mixed_precision="bf16" if hardware()[1] == torch.bfloat16 else "no")
-    examples, validation = Examples(training_data.train, store), Examples(training_data.validation, store)
+    examples = Examples(training_data.train, store)
+    validation = Examples(training_data.validation, store)
     examples.note_actions()
     record = ModelRecord(
         model=name,
@@ -122,16 +124,17 @@ def fresh_model(
     model = record.build()
     slots = examples.slots[:: 1 + len(examples) // _SAMPLED_VIDEOS]
     sample = torch.from_numpy(examples.features[slots, :: 1 + record.encoding.clips // 8]).flatten(0, 1).float()
+    model.centre = sample.mean(0)
     # The floor keeps a feature that hardly varies here from dominating on other videos.
-    model.centre, model.spread = sample.mean(0), sample.std(0) + 0.1 * sample.std(0).mean() + 1e-6
-    matrices, others = (
-        [value for value in model.to(device).parameters() if (value.dim() > 1) == kind] for kind in (True, False)
-    )
+    model.spread = sample.std(0) + 0.1 * sample.std(0).mean() + 1e-6
+    model.to(device)
+    matrices = [value for value in model.parameters() if value.dim() > 1]
+    others = [value for value in model.parameters() if value.dim() <= 1]
     groups = [{"params": matrices, "weight_decay": record.training.decay}, {"params": others, "weight_decay": 0.0}]
-    return model, torch.optim.AdamW(groups, record.training.rate, fused=True)
+    return model, torch.optim.AdamW(groups, record.training.lr, fused=True)
 
 
-def rate_at(training: Training, epochs_done: float) -> float:
+def lr_at(training: Training, epochs_done: float) -> float:
     done = epochs_done / training.epochs
     shares = {
         "constant": 1.0,
@@ -139,19 +142,21 @@ def rate_at(training: Training, epochs_done: float) -> float:
         "cosine": min(0.05 + 20 * done, 1) * (1 + math.cos(math.pi * done)) / 2,
         "step": 0.1 ** (epochs_done // training.step),
     }
-    return training.rate * shares[training.schedule]
+    return training.lr * shares[training.schedule]
 
 
 def run_epoch(
     model: Any, optimiser: Any, accelerator: Accelerator, examples: Examples, record: ModelRecord, epoch: int
 ) -> dict[str, Any]:
     """Everything random in an epoch follows from the seed and its number, so a resumed run is the same run."""
-    training, rank, processes = record.training, accelerator.process_index, accelerator.num_processes
+    training = record.training
+    rank, processes = accelerator.process_index, accelerator.num_processes
     order = np.random.default_rng([record.seed, epoch]).permutation(len(examples))
     torch.manual_seed(int(np.random.default_rng([record.seed, epoch, rank]).integers(2**62)))
     batches = np.array_split(order, max(len(order) // (training.batch * processes), 1))
     totals: dict[str, Any] = Counter()
-    began, fetching = time.perf_counter(), 0.0
+    began = time.perf_counter()
+    fetching = 0.0
     model.train()
     with progress(f"{record.model}, epoch {epoch + 1} of {training.epochs}", len(batches), logged=False) as advance:
         for step, indices in enumerate(batches):
@@ -163,7 +168,7 @@ def run_epoch(
             if training.clip:
                 accelerator.clip_grad_norm_(model.parameters(), training.clip)
             for group in optimiser.param_groups:
-                group["lr"] = rate_at(training, epoch + step / len(batches))
+                group["lr"] = lr_at(training, epoch + step / len(batches))
             optimiser.step()
             optimiser.zero_grad()
             # The sums stay on the device until the epoch ends.

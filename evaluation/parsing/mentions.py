@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
 
+from svlta.evaluation.parsing.clocks import clock_seconds
 from svlta.evaluation.parsing.wording import wording
 
 MAX_NUMBERS = 4_000  # a passage with more is a model stuck in a loop, and no answer
@@ -139,7 +140,7 @@ def _clock(written: str) -> float:
     ends_in_fraction = len(fields) == 4 or (len(fields[-1]) == 3 and fields[-1].isdigit())
     if ends_in_fraction:
         fields[-2:] = [".".join(fields[-2:])]
-    return sum(float(field) * 60**power for power, field in enumerate(reversed(fields)))
+    return clock_seconds(":".join(fields))
 
 
 def _unit(word: str) -> str:

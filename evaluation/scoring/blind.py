@@ -44,31 +44,47 @@ def best_of(ious: dict[str, np.ndarray]) -> str:
 def _fitted(rows: pa.Table, fit: pa.Table) -> dict[str, np.ndarray]:
     """The constant span that did best for each class, in fractions. A class never seen gets the best for all rows."""
     both = pa.concat_tables([table.select(["action", "verb"]) for table in (fit, rows)], promote_options="permissive")
+    _, action = classes(both, "action")
+    _, verb = classes(both, "verb")
     start, end, duration = spans(fit)
     edges = np.quantile(duration, np.arange(1, 10) / 10)
     decile = np.searchsorted(edges, np.concatenate([duration, spans(rows)[2]]), side="right")
-    keys = {"text": classes(both, "action")[1], "text_duration": classes(both, "verb")[1] * 10 + decile}
-    # Only the classes that are asked about get a total. The others share the last.
-    asked = {name: np.unique(key[len(fit) :], return_inverse=True) for name, key in keys.items()}
-    totals = {name: np.zeros((len(own) + 1, len(_GRID))) for name, (own, _) in asked.items()}
-    slots = {
-        name: np.where(np.isin(keys[name], own), np.searchsorted(own, keys[name]), len(own))
-        for name, (own, _) in asked.items()
-    }
+    keys = {"text": action, "text_duration": verb * 10 + decile}
+    totals = {name: _Totals(fitted=key[: len(fit)], asked=key[len(fit) :]) for name, key in keys.items()}
+    start, end = start / duration, end / duration
+    # The IoUs are most of the work, so the baselines share them. A chunk at a time keeps the memory flat.
     for first in range(0, len(fit), _CHUNK):
-        part = slice(first, min(first + _CHUNK, len(fit)))
-        ious = iou(
-            _GRID[:, 0], _GRID[:, 1], (start[part] / duration[part])[:, None], (end[part] / duration[part])[:, None]
-        )
-        for name, total in totals.items():
-            present, slot = np.unique(slots[name][part], return_inverse=True)
-            total[present] += csr_array((np.ones(len(ious)), (slot, np.arange(len(ious))))) @ ious
-    fractions = {"whole_video": np.tile([0.0, 1.0], (len(rows), 1))}
-    for name, total in totals.items():
+        part = slice(first, first + _CHUNK)
+        ious = iou(_GRID[:, 0], _GRID[:, 1], start[part, None], end[part, None])
+        for total in totals.values():
+            total.add(part, ious)
+    whole_video = np.tile([0.0, 1.0], (len(rows), 1))
+    return {"whole_video": whole_video} | {name: total.best_spans() for name, total in totals.items()}
+
+
+class _Totals:
+    """For each class, the summed IoU of its fitting rows with every span of the grid."""
+
+    def __init__(self, fitted: np.ndarray, asked: np.ndarray) -> None:
+        """From the class of each row that is fitted on, and of each that is asked about."""
+        # Only the classes that are asked about get a slot. The others share the last.
+        wanted, self._asked_slots = np.unique(asked, return_inverse=True)
+        self._fitted_slots = np.where(np.isin(fitted, wanted), np.searchsorted(wanted, fitted), len(wanted))
+        self._sums = np.zeros((len(wanted) + 1, len(_GRID)))
+
+    def add(self, part: slice, ious: np.ndarray) -> None:
+        present, slot = np.unique(self._fitted_slots[part], return_inverse=True)
+        # A sparse product sums the rows by slot much faster than np.add.at.
+        membership = csr_array((np.ones(len(ious)), (slot, np.arange(len(ious)))))
+        self._sums[present] += membership @ ious
+
+    def best_spans(self) -> np.ndarray:
+        """For each row that is asked about."""
         # Rounded, so that the order of the rows cannot break a tie.
-        best = np.where(total.any(axis=1), total.round(6).argmax(axis=1), total.sum(axis=0).round(6).argmax())
-        fractions[name] = _GRID[best[asked[name][1]]]
-    return fractions
+        best_of_class = self._sums.round(6).argmax(axis=1)
+        best_of_all = self._sums.sum(axis=0).round(6).argmax()
+        best = np.where(self._sums.any(axis=1), best_of_class, best_of_all)
+        return _GRID[best[self._asked_slots]]
 
 
 def blind_scores(rows: pa.Table, fit: pa.Table | None) -> dict[str, float]:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from svlta.evaluation.asking.questions import Asking, Question
+from svlta.evaluation.parsing.clocks import clock_seconds
 from svlta.evaluation.vidllm.feeding import Way, feed
 from svlta.generation.common.errors import SVLTAError
 
@@ -57,7 +58,7 @@ def _numbers(processor: Any, inputs: Any) -> list[float]:
     """The numbers and clock times in the text that the model will read, in seconds."""
     text = re.sub(r"<[^<>\s]*[^\W\d][^<>\s]*>", " ", processor.tokenizer.decode(inputs["input_ids"][0]))
     clocks = re.findall(r"\d+(?::\d\d)*(?:\.\d+)?", text)
-    return [sum(float(field) * 60**power for power, field in enumerate(reversed(clock.split(":")))) for clock in clocks]
+    return [clock_seconds(clock) for clock in clocks]
 
 
 def _failure(what: str) -> SVLTAError:

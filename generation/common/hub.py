@@ -50,10 +50,16 @@ def local_or_fetched(name: str | Path, patterns: list[str]) -> Path:
     folder = Path(name).expanduser()
     if folder.exists() or not (match := _ID.fullmatch(str(name))):
         return folder
+    return fetched(match[1], "dataset", match[2], patterns)
+
+
+def fetched(repo: str, kind: str, revision: str | None, patterns: list[str]) -> Path:
+    """The cached folder that holds the repository's matching files."""
     from huggingface_hub import snapshot_download
 
+    name = f"{repo}@{revision}" if revision else repo
     with hub_errors(f"{name} is not a folder, and the Hub does not give it"):
-        return Path(snapshot_download(match[1], repo_type="dataset", revision=match[2], allow_patterns=patterns))
+        return Path(snapshot_download(repo, repo_type=kind, revision=revision, allow_patterns=patterns))
 
 
 def check_id(repo: str) -> None:

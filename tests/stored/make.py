@@ -27,9 +27,12 @@ def spans_from(folder, clips):
     """What a stored model answers, on words that need no text encoder."""
     record, model = checkpoints.load(folder)
     words = torch.arange(len(clips) * 3 * record.text_width).reshape(len(clips), 3, -1).mul(0.37).sin()
-    blank = torch.zeros(len(clips), 2), torch.zeros(len(clips), dtype=torch.bool)
     batch = Batch(
-        torch.from_numpy(np.array(clips)).float(), words, torch.ones(words.shape[:2], dtype=torch.bool), *blank
+        clips=torch.from_numpy(np.array(clips)).float(),
+        words=words,
+        mask=torch.ones(words.shape[:2], dtype=torch.bool),
+        spans=torch.zeros(len(clips), 2),
+        foreign=torch.zeros(len(clips), dtype=torch.bool),
     )
     return model.eval().spans(batch).tolist()
 

@@ -15,7 +15,7 @@ from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 class Batch:
     clips: Tensor  # [B, T, video width]
     words: Tensor  # [B, L, text width]
-    real: Tensor  # [B, L], False on padding
+    mask: Tensor  # [B, L], False on padding
     spans: Tensor  # [B, 2], in fractions of the video
     foreign: Tensor  # [B], True where the next row's video does not show this row's action
 
@@ -62,38 +62,33 @@ def mlp(*widths: int) -> nn.Sequential:
 class SentenceLSTM(nn.Module):
     """Gives each word's state, and the sentence's vector: the last layer's final states."""
 
-    def __init__(self, text: int, width: int, layers: int, both_ways: bool, dropout: float = 0.0) -> None:
+    def __init__(self, text: int, width: int, layers: int, bidirectional: bool, dropout: float = 0.0) -> None:
         super().__init__()
-        self.ways = 2 if both_ways else 1
+        self.directions = 2 if bidirectional else 1
         self.lstm = nn.LSTM(
             text,
-            width // self.ways,
+            width // self.directions,
             layers,
             batch_first=True,
-            bidirectional=both_ways,
+            bidirectional=bidirectional,
             dropout=dropout if layers > 1 else 0,
         )
 
-    def forward(self, words: Tensor, real: Tensor) -> tuple[Tensor, Tensor]:
-        states, (final, _) = self.lstm(
-            pack_padded_sequence(words, real.sum(1).cpu(), batch_first=True, enforce_sorted=False)
-        )
-        return pad_packed_sequence(states, batch_first=True, total_length=words.shape[1])[0], torch.cat(
-            final[-self.ways :].unbind(), -1
-        )
+    def forward(self, words: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
+        packed = pack_padded_sequence(words, mask.sum(1).cpu(), batch_first=True, enforce_sorted=False)
+        packed_states, (final, _) = self.lstm(packed)
+        states, _ = pad_packed_sequence(packed_states, batch_first=True, total_length=words.shape[1])
+        return states, torch.cat(final[-self.directions :].unbind(), -1)
 
 
 def attend(
-    queries: Tensor, keys: Tensor, values: Tensor, heads: int, real: Tensor | None = None, dropout: float = 0.0
+    queries: Tensor, keys: Tensor, values: Tensor, heads: int, mask: Tensor | None = None, dropout: float = 0.0
 ) -> Tensor:
     """Multi-head attention on inputs that are already projected."""
     queries, keys, values = (tensor.unflatten(-1, (heads, -1)).transpose(1, 2) for tensor in (queries, keys, values))
-    mask = None if real is None else real[:, None, None]
-    return (
-        F.scaled_dot_product_attention(queries, keys, values, attn_mask=mask, dropout_p=dropout)
-        .transpose(1, 2)
-        .flatten(2)
-    )
+    attn_mask = None if mask is None else mask[:, None, None]
+    attended = F.scaled_dot_product_attention(queries, keys, values, attn_mask=attn_mask, dropout_p=dropout)
+    return attended.transpose(1, 2).flatten(2)
 
 
 class Attention(nn.Module):
@@ -101,17 +96,19 @@ class Attention(nn.Module):
 
     def __init__(self, width: int, heads: int, dropout: float = 0.0) -> None:
         super().__init__()
-        self.heads, self.dropout = heads, dropout
-        self.query, self.key, self.value = (nn.Linear(width, width) for _ in range(3))
+        self.heads = heads
+        self.dropout = dropout
+        self.query = nn.Linear(width, width)
+        self.key = nn.Linear(width, width)
+        self.value = nn.Linear(width, width)
 
-    def forward(self, queries: Tensor, keys: Tensor, values: Tensor, real: Tensor | None = None) -> Tensor:
-        return attend(
-            self.query(queries), self.key(keys), self.value(values), self.heads, real, self.dropout * self.training
-        )
+    def forward(self, queries: Tensor, keys: Tensor, values: Tensor, mask: Tensor | None = None) -> Tensor:
+        dropout = self.dropout if self.training else 0.0
+        return attend(self.query(queries), self.key(keys), self.value(values), self.heads, mask, dropout)
 
 
-def masked_softmax(scores: Tensor, real: Tensor | None) -> Tensor:
-    return (scores if real is None else scores.masked_fill(~real, -math.inf)).softmax(-1)
+def masked_softmax(scores: Tensor, mask: Tensor | None) -> Tensor:
+    return (scores if mask is None else scores.masked_fill(~mask, -math.inf)).softmax(-1)
 
 
 class AdditiveAttention(nn.Module):
@@ -119,12 +116,13 @@ class AdditiveAttention(nn.Module):
 
     def __init__(self, width: int, hidden: int, guided: bool) -> None:
         super().__init__()
-        self.item, self.score = nn.Linear(width, hidden), nn.Linear(hidden, 1, bias=False)
+        self.item = nn.Linear(width, hidden)
+        self.score = nn.Linear(hidden, 1, bias=False)
         self.guide = nn.Linear(width, hidden, bias=False) if guided else None
 
-    def forward(self, items: Tensor, real: Tensor | None = None, guides: Tensor | None = None) -> Tensor:
+    def forward(self, items: Tensor, mask: Tensor | None = None, guides: Tensor | None = None) -> Tensor:
         hidden = self.item(items)[:, None] + (self.guide(guides)[:, :, None] if self.guide else 0)
-        return masked_softmax(self.score(hidden.tanh()).squeeze(-1), None if real is None else real[:, None])
+        return masked_softmax(self.score(hidden.tanh()).squeeze(-1), None if mask is None else mask[:, None])
 
 
 def sine_code(fractions: Tensor, width: int) -> Tensor:
@@ -142,9 +140,12 @@ def span_iou(one: Tensor, other: Tensor, generalised: bool = False) -> Tensor:
 
 def clip_bounds(spans: Tensor, clips: int) -> tuple[Tensor, Tensor]:
     """The first and last clip of the run of clips that fits each span best."""
-    first, last = (spans[:, 0] * clips).round(), (spans[:, 1] * clips).round() - 1
+    first = (spans[:, 0] * clips).round()
+    last = (spans[:, 1] * clips).round() - 1
+    # A span too short to round to a clip gets the one at its middle.
     middle = (spans.mean(1) * clips).floor().clamp_max(clips - 1)
-    return torch.where(first <= last, first, middle).long(), torch.where(first <= last, last, middle).long()
+    is_run = first <= last
+    return torch.where(is_run, first, middle).long(), torch.where(is_run, last, middle).long()
 
 
 def inside(first: Tensor, last: Tensor, clips: int) -> Tensor:

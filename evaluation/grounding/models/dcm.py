@@ -27,12 +27,18 @@ class DCM(MapGrounder):
     def __init__(self, shapes: Shapes, width: int, context: int, lstm_layers: int, dropout: float) -> None:
         super().__init__(shapes, width, lstm_layers)
         self.dropout = dropout
-        self.content, self.location, self.query = (nn.Linear(width, width) for _ in range(3))
-        self.ask_sentence, self.ask_content, self.key, self.value = (nn.Linear(width, width) for _ in range(4))
+        self.content = nn.Linear(width, width)
+        self.location = nn.Linear(width, width)
+        self.query = nn.Linear(width, width)
+        self.ask_sentence = nn.Linear(width, width)
+        self.ask_content = nn.Linear(width, width)
+        self.key = nn.Linear(width, width)
+        self.value = nn.Linear(width, width)
         self.context = nn.ModuleList(
             nn.Conv2d(context if layer else width, context, 5, padding=2) for layer in range(3)
         )
-        self.skip, self.head = nn.Linear(width, context), nn.Linear(context, 1)
+        self.skip = nn.Linear(width, context)
+        self.head = nn.Linear(context, 1)
         ends = self.candidates + torch.tensor([1 / GRID, 0])
         self.register_buffer("codes", sine_code(ends, width // 2).flatten(1), persistent=False)
         nn.init.constant_(self.head.bias, -3)
@@ -43,11 +49,10 @@ class DCM(MapGrounder):
 
     def adjust(self, content: Tensor, location: Tensor, sentence: Tensor) -> Tensor:
         """Each cell looks at every location, which stays on at inference."""
-        asking, values = (
-            self.ask_sentence(sentence.relu())[:, None] + self.ask_content(content.relu()),
-            self.value(location).relu(),
-        )
-        return content + attend(asking, self.key(location), values, 4, dropout=self.dropout * self.training) + values
+        queries = self.ask_sentence(sentence.relu())[:, None] + self.ask_content(content.relu())
+        values = self.value(location).relu()
+        dropout = self.dropout if self.training else 0.0
+        return content + attend(queries, self.key(location), values, heads=4, dropout=dropout) + values
 
     def scores_of(self, content: Tensor, location: Tensor, sentence: Tensor) -> Tensor:
         fused = unit_length(self.adjust(content, location, sentence) * self.query(sentence)[:, None])
@@ -57,10 +62,13 @@ class DCM(MapGrounder):
         return self.head(self.listed(square) + self.skip(fused).relu()).squeeze(-1)
 
     def scores(self, batch: Batch) -> Tensor:
-        return self.scores_of(*self.disentangle(batch), self.lstm(batch.words, batch.real)[1])
+        content, location = self.disentangle(batch)
+        _, sentence = self.lstm(batch.words, batch.mask)
+        return self.scores_of(content, location, sentence)
 
     def losses(self, batch: Batch) -> dict[str, Tensor]:
-        (content, location), sentence = self.disentangle(batch), self.lstm(batch.words, batch.real)[1]
+        content, location = self.disentangle(batch)
+        _, sentence = self.lstm(batch.words, batch.mask)
         elsewhere = self.scores_of(content.roll(-1, 0), location.roll(-1, 0), sentence)
         sampled = torch.randperm(content.shape[0] * content.shape[1], device=content.device)[:_SAMPLED_CELLS]
         return {

@@ -29,43 +29,53 @@ class LGI(Grounder):
         self, shapes: Shapes, width: int, lstm_layers: int, kernel: int, dropout: float, smoothing: float
     ) -> None:
         super().__init__(shapes)
-        self.smoothing, every = smoothing, PHRASES * width
+        self.smoothing = smoothing
+        stacked_width = PHRASES * width
 
         def per_phrase(size: int = 1) -> nn.Conv1d:
             """Separate weights for each phrase, as one grouped convolution."""
-            return nn.Conv1d(every, every, size, padding=size // 2, groups=PHRASES)
+            return nn.Conv1d(stacked_width, stacked_width, size, padding=size // 2, groups=PHRASES)
 
-        self.video, self.dropout = nn.Linear(shapes.video, width), nn.Dropout(dropout)
+        self.video = nn.Linear(shapes.video, width)
+        self.dropout = nn.Dropout(dropout)
         # Positions start as ramps, from which a time can be read at once. From noise, that takes hundreds of epochs.
         self.positions = nn.Parameter(torch.linspace(-2, 2, shapes.clips)[:, None] * torch.randn(width))
-        self.lstm = SentenceLSTM(shapes.text, width, lstm_layers, both_ways=True, dropout=dropout)
-        self.steps, self.guide = (
-            nn.ModuleList(nn.Linear(width, width) for _ in range(PHRASES)),
-            nn.Linear(2 * width, width),
-        )
+        self.lstm = SentenceLSTM(shapes.text, width, lstm_layers, bidirectional=True, dropout=dropout)
+        self.steps = nn.ModuleList(nn.Linear(width, width) for _ in range(PHRASES))
+        self.guide = nn.Linear(2 * width, width)
         self.over_words = AdditiveAttention(width, width // 2, guided=True)
-        self.clip, self.phrase, self.fused = nn.Linear(width, every), per_phrase(), per_phrase()
+        self.clip = nn.Linear(width, stacked_width)
+        self.phrase = per_phrase()
+        self.fused = per_phrase()
         self.local = nn.Sequential(
-            per_phrase(kernel), nn.BatchNorm1d(every), nn.ReLU(), per_phrase(kernel), nn.BatchNorm1d(every)
+            per_phrase(kernel),
+            nn.BatchNorm1d(stacked_width),
+            nn.ReLU(),
+            per_phrase(kernel),
+            nn.BatchNorm1d(stacked_width),
         )
-        self.over_phrases, self.over_time = (AdditiveAttention(width, width // 2, guided=False) for _ in range(2))
+        self.over_phrases = AdditiveAttention(width, width // 2, guided=False)
+        self.over_time = AdditiveAttention(width, width // 2, guided=False)
         self.globals = nn.ModuleList(Attention(width, 4) for _ in range(2))
         self.head = nn.Sequential(nn.Linear(width, width), mlp(width, width, 2), nn.Sigmoid())
 
     def phrases(self, batch: Batch) -> tuple[Tensor, Tensor]:
         """Each phrase is drawn from the words in the light of the one before: [B, PHRASES, W], and its attention."""
-        words, sentence = self.lstm(batch.words, batch.real)
-        phrases, attentions = [torch.zeros_like(sentence)], []
+        words, sentence = self.lstm(batch.words, batch.mask)
+        phrases = [torch.zeros_like(sentence)]
+        attentions = []
         for step in self.steps:
             guide = self.guide(torch.cat([step(sentence), phrases[-1]], -1)).relu()
-            attentions.append(self.over_words(words, batch.real, guide[:, None]))
+            attentions.append(self.over_words(words, batch.mask, guide[:, None]))
             phrases.append((attentions[-1] @ words)[:, 0])
         return torch.stack(phrases[1:], 1), torch.cat(attentions, 1)
 
     def local_context(self, batch: Batch, phrases: Tensor) -> Tensor:
         """[B, PHRASES, W, T]."""
         clips = self.dropout(self.video(self.standard(batch)).relu()) + self.dropout(self.positions.relu())
-        fused = self.fused(self.clip(clips).relu().mT * self.phrase(phrases.flatten(1)[..., None]).relu()).relu()
+        clips = self.clip(clips).relu().mT
+        phrases = self.phrase(phrases.flatten(1)[..., None]).relu()
+        fused = self.fused(clips * phrases).relu()
         return (fused + self.local(fused)).relu().unflatten(1, (PHRASES, -1))
 
     def global_context(self, streams: Tensor, phrases: Tensor) -> Tensor:

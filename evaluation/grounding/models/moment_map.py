@@ -21,10 +21,8 @@ class MapGrounder(Grounder):
 
     def __init__(self, shapes: Shapes, width: int, lstm_layers: int) -> None:
         super().__init__(shapes)
-        self.clip, self.lstm = (
-            nn.Linear(shapes.video, width),
-            SentenceLSTM(shapes.text, width, lstm_layers, both_ways=False),
-        )
+        self.clip = nn.Linear(shapes.video, width)
+        self.lstm = SentenceLSTM(shapes.text, width, lstm_layers, bidirectional=False)
         first, last = torch.triu_indices(GRID, GRID)
         self.register_buffer("valid", torch.ones(GRID, GRID).triu(), persistent=False)
         self.register_buffer("places", first * GRID + last, persistent=False)

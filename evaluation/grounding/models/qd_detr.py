@@ -30,24 +30,29 @@ def as_ends(boxes: Tensor) -> Tensor:
 def matched(boxes: Tensor, classes: Tensor, truth: Tensor) -> Tensor:
     """With one true span, the best assignment is the cheapest anchor."""
     iou = span_iou(as_ends(boxes), as_ends(truth)[:, None], generalised=True)
-    return (10 * (boxes - truth[:, None]).abs().sum(-1) - iou - 4 * classes.softmax(-1)[..., 0]).argmin(1)
+    distance = (boxes - truth[:, None]).abs().sum(-1)
+    confidence = classes.softmax(-1)[..., 0]
+    return (10 * distance - iou - 4 * confidence).argmin(1)
 
 
 class Layer(nn.Module):
     def __init__(self, width: int, heads: int, hidden: int, dropout: float) -> None:
         super().__init__()
-        self.attention, self.out, self.dropout = (
-            Attention(width, heads, dropout),
-            nn.Linear(width, width),
-            nn.Dropout(dropout),
-        )
+        self.attention = Attention(width, heads, dropout)
+        self.out = nn.Linear(width, width)
+        self.dropout = nn.Dropout(dropout)
         self.forward_branch = nn.Sequential(
-            nn.Linear(width, hidden), nn.PReLU(), self.dropout, nn.Linear(hidden, width), self.dropout
+            nn.Linear(width, hidden),
+            nn.PReLU(),
+            self.dropout,
+            nn.Linear(hidden, width),
+            self.dropout,
         )
-        self.first, self.last = nn.LayerNorm(width), nn.LayerNorm(width)
+        self.first = nn.LayerNorm(width)
+        self.last = nn.LayerNorm(width)
 
-    def read_words(self, clips: Tensor, places: Tensor, words: Tensor, real: Tensor) -> Tensor:
-        clips = clips + self.dropout(self.out(self.attention(clips + places, words, words, real)))
+    def read_words(self, clips: Tensor, places: Tensor, words: Tensor, mask: Tensor) -> Tensor:
+        clips = clips + self.dropout(self.out(self.attention(clips + places, words, words, mask)))
         return self.last(clips + self.forward_branch(self.first(clips)))
 
     def read_itself(self, x: Tensor, places: Tensor) -> Tensor:
@@ -60,25 +65,45 @@ class Layer(nn.Module):
 class DecoderLayer(Layer):
     def __init__(self, width: int, heads: int, hidden: int, dropout: float, is_first: bool) -> None:
         super().__init__(width, heads, hidden, dropout)
-        self.heads, self.norm = heads, nn.LayerNorm(width)
-        self.query, self.query_code, self.key, self.key_place, self.value, self.merge = (
-            nn.Linear(width, width) for _ in range(6)
-        )
+        self.heads = heads
+        self.norm = nn.LayerNorm(width)
+        self.query = nn.Linear(width, width)
+        self.query_code = nn.Linear(width, width)
+        self.key = nn.Linear(width, width)
+        self.key_place = nn.Linear(width, width)
+        self.value = nn.Linear(width, width)
+        self.merge = nn.Linear(width, width)
         self.query_place = nn.Linear(width, width) if is_first else None
 
     def decode(self, content: Tensor, places: Tensor, code: Tensor, clips: Tensor, clip_places: Tensor) -> Tensor:
         content = self.read_itself(content, places)
-        queries, keys, key_places = self.query(content), self.key(clips), self.key_place(clip_places).expand_as(clips)
+        queries = self.query(content)
+        keys = self.key(clips)
+        key_places = self.key_place(clip_places).expand_as(clips)
         if self.query_place:
-            queries, keys = queries + self.query_place(places), keys + key_places
-        # Each head sets a content part beside a position part.
-        queries, keys = (
-            torch.cat([part.unflatten(-1, (self.heads, -1)) for part in parts], -1).flatten(-2)
-            for parts in ((queries, self.query_code(code)), (keys, key_places))
-        )
-        return self.finish(
-            self.norm(content + self.dropout(self.merge(attend(queries, keys, self.value(clips), self.heads))))
-        )
+            queries = queries + self.query_place(places)
+            keys = keys + key_places
+        queries = self._side_by_side(queries, self.query_code(code))
+        keys = self._side_by_side(keys, key_places)
+        attended = self.merge(attend(queries, keys, self.value(clips), self.heads))
+        return self.finish(self.norm(content + self.dropout(attended)))
+
+    def _side_by_side(self, content: Tensor, position: Tensor) -> Tensor:
+        """Each head gets its part of the content beside its part of the position."""
+        parts = [part.unflatten(-1, (self.heads, -1)) for part in (content, position)]
+        return torch.cat(parts, -1).flatten(-2)
+
+
+def input_projection(size: int, width: int, dropout: float) -> nn.Sequential:
+    return nn.Sequential(
+        nn.LayerNorm(size),
+        nn.Dropout(dropout),
+        nn.Linear(size, width),
+        nn.ReLU(),
+        nn.LayerNorm(width),
+        nn.Dropout(dropout),
+        nn.Linear(width, width),
+    )
 
 
 class QDDETR(Grounder):
@@ -88,27 +113,26 @@ class QDDETR(Grounder):
         self, shapes: Shapes, width: int, heads: int, hidden: int, layers: int, dropout: float, input_dropout: float
     ) -> None:
         super().__init__(shapes)
-        self.width, sizes = width, (width, heads, hidden, dropout)
-
-        def stage(size: int) -> list[nn.Module]:
-            return [nn.LayerNorm(size), nn.Dropout(input_dropout), nn.Linear(size, width)]
-
-        self.video, self.text = (
-            nn.Sequential(*stage(size), nn.ReLU(), *stage(width)) for size in (shapes.video + 2, shapes.text)
+        self.width = width
+        self.video = input_projection(shapes.video + 2, width, input_dropout)
+        self.text = input_projection(shapes.text, width, input_dropout)
+        self.cross = nn.ModuleList(Layer(width, heads, hidden, dropout) for _ in range(layers))
+        self.encoder = nn.ModuleList(Layer(width, heads, hidden, dropout) for _ in range(layers))
+        self.decoder = nn.ModuleList(
+            DecoderLayer(width, heads, hidden, dropout, is_first=layer == 0) for layer in range(2)
         )
-        self.cross, self.encoder = (nn.ModuleList(Layer(*sizes) for _ in range(layers)) for _ in range(2))
-        self.decoder = nn.ModuleList(DecoderLayer(*sizes, is_first=not layer) for layer in range(2))
-        self.token, self.token_place, self.anchors = (
-            nn.Parameter(torch.randn(*shape)) for shape in ((1, width), (1, width), (ANCHORS, 2))
-        )
-        self.salient_clip, self.salient_token = nn.Linear(width, width), nn.Linear(width, width)
-        self.anchor_place, self.code_scale, self.code_width = (
-            mlp(width, width, width),
-            mlp(width, width, width),
-            mlp(width, width, 1),
-        )
-        self.refine, self.offset = (mlp(width, width, width, 2) for _ in range(2))
-        self.norm, self.classify = nn.LayerNorm(width), nn.Linear(width, 2)
+        self.token = nn.Parameter(torch.randn(1, width))
+        self.token_place = nn.Parameter(torch.randn(1, width))
+        self.anchors = nn.Parameter(torch.randn(ANCHORS, 2))
+        self.salient_clip = nn.Linear(width, width)
+        self.salient_token = nn.Linear(width, width)
+        self.anchor_place = mlp(width, width, width)
+        self.code_scale = mlp(width, width, width)
+        self.code_width = mlp(width, width, 1)
+        self.refine = mlp(width, width, width, 2)
+        self.offset = mlp(width, width, width, 2)
+        self.norm = nn.LayerNorm(width)
+        self.classify = nn.Linear(width, 2)
         for last in (self.refine[-1], self.offset[-1]):
             nn.init.zeros_(last.weight)
         edges = torch.linspace(0, 1, shapes.clips + 1)
@@ -120,21 +144,22 @@ class QDDETR(Grounder):
         clips = torch.cat([F.normalize(self.standard(batch), dim=-1), self.edges.expand(len(batch.clips), -1, -1)], -1)
         return self.video(clips), self.text(batch.words)
 
-    def read_query(self, clips: Tensor, words: Tensor, real: Tensor) -> Tensor:
+    def read_query(self, clips: Tensor, words: Tensor, mask: Tensor) -> Tensor:
         for layer in self.cross:
-            clips = layer.read_words(clips, self.places, words, real)
+            clips = layer.read_words(clips, self.places, words, mask)
         return clips
 
-    def encode(self, clips: Tensor, words: Tensor, real: Tensor) -> tuple[Tensor, Tensor]:
+    def encode(self, clips: Tensor, words: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
         """The clips, and each one's saliency."""
-        x = torch.cat([self.token.expand(len(clips), 1, -1), self.read_query(clips, words, real)], 1)
+        x = torch.cat([self.token.expand(len(clips), 1, -1), self.read_query(clips, words, mask)], 1)
         for layer in self.encoder:
             x = layer.finish(layer.read_itself(x, torch.cat([self.token_place, self.places])))
         return x[:, 1:], (self.salient_clip(x[:, 1:]) * self.salient_token(x[:, :1])).sum(-1) / self.width**0.5
 
     def decode(self, clips: Tensor) -> list[tuple[Tensor, Tensor]]:
         """Each decoder layer's centres and widths, and class logits."""
-        logits, content = self.anchors.expand(len(clips), -1, -1), clips.new_zeros(len(clips), ANCHORS, self.width)
+        logits = self.anchors.expand(len(clips), -1, -1)
+        content = clips.new_zeros(len(clips), ANCHORS, self.width)
         outputs: list[tuple[Tensor, Tensor]] = []
         anchors = logits.sigmoid()
         for layer in self.decoder:
@@ -146,7 +171,9 @@ class QDDETR(Grounder):
                 / anchors[..., 1:].clamp_min(1e-3)
             )
             content = layer.decode(content, self.anchor_place(code), scaled, clips, self.places)
-            outputs.append(((logits + self.offset(self.norm(content))).sigmoid(), self.classify(self.norm(content))))
+            boxes = (logits + self.offset(self.norm(content))).sigmoid()
+            classes = self.classify(self.norm(content))
+            outputs.append((boxes, classes))
             if layer is not self.decoder[-1]:
                 logits = logits.detach() + self.refine(content)
                 anchors = logits.sigmoid().detach()
@@ -154,22 +181,24 @@ class QDDETR(Grounder):
 
     def losses(self, batch: Batch) -> dict[str, Tensor]:
         video, words = self.inputs(batch)
-        clips, saliency = self.encode(video, words, batch.real)
-        wrong = self.encode(video.roll(-1, 0), words, batch.real)[1]
+        clips, saliency = self.encode(video, words, batch.mask)
+        wrong = self.encode(video.roll(-1, 0), words, batch.mask)[1]
         truth = torch.stack([batch.spans.mean(1), batch.spans.diff(dim=1)[:, 0]], 1)
         layers = [_span_losses(boxes, classes, truth) for boxes, classes in self.decode(clips)]
-        return {name: sum(terms[name] for terms in layers) for name in layers[0]} | _saliency_losses(
-            saliency, wrong, batch
-        )
+        span_losses = {name: sum(terms[name] for terms in layers) for name in layers[0]}
+        return span_losses | _saliency_losses(saliency, wrong, batch)
 
     def spans(self, batch: Batch) -> Tensor:
-        boxes, classes = self.decode(self.encode(*self.inputs(batch), batch.real)[0])[-1]
-        return as_ends(boxes[torch.arange(len(boxes)), classes.softmax(-1)[..., 0].argmax(1)]).clamp(0, 1)
+        clips, _ = self.encode(*self.inputs(batch), batch.mask)
+        boxes, classes = self.decode(clips)[-1]
+        surest = classes.softmax(-1)[..., 0].argmax(1)
+        return as_ends(boxes[torch.arange(len(boxes)), surest]).clamp(0, 1)
 
 
 def _span_losses(boxes: Tensor, classes: Tensor, truth: Tensor) -> dict[str, Tensor]:
     best = matched(boxes.detach(), classes.detach(), truth)
-    chosen, background = boxes[torch.arange(len(boxes)), best], 1 - F.one_hot(best, ANCHORS)
+    chosen = boxes[torch.arange(len(boxes)), best]
+    background = 1 - F.one_hot(best, ANCHORS)
     return {
         "l1": F.l1_loss(chosen, truth),
         "iou": 1 - span_iou(as_ends(chosen), as_ends(truth), generalised=True).mean(),
@@ -179,9 +208,8 @@ def _span_losses(boxes: Tensor, classes: Tensor, truth: Tensor) -> dict[str, Ten
 
 def _saliency_losses(saliency: Tensor, wrong: Tensor, batch: Batch) -> dict[str, Tensor]:
     moment = inside(*clip_bounds(batch.spans, saliency.shape[1]), saliency.shape[1])
-    within, without = (
-        saliency.gather(1, torch.multinomial(mask + 1e-9, 2, replacement=True)) for mask in (moment, ~moment)
-    )
+    within = saliency.gather(1, torch.multinomial(moment + 1e-9, 2, replacement=True))
+    without = saliency.gather(1, torch.multinomial(~moment + 1e-9, 2, replacement=True))
     rivals = torch.cat([saliency, wrong.masked_fill(~batch.foreign[:, None], -1e4)], 1) / 0.5
     return {
         "hinge": ((0.2 + without - within).relu().mean(1) * ~moment.all(1)).mean(),

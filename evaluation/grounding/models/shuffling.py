@@ -20,7 +20,8 @@ from svlta.evaluation.grounding.models.blocks import (
 
 def moved(first: Tensor, last: Tensor, clips: int) -> tuple[Tensor, Tensor]:
     """Cut each moment out and put it back at a uniform place: each new clip's old index, and the new first clip."""
-    length, index = (last - first + 1)[:, None], torch.arange(clips, device=first.device)
+    length = (last - first + 1)[:, None]
+    index = torch.arange(clips, device=first.device)
     start = (torch.rand(length.shape, device=first.device) * (clips - length + 1)).long()
     rest = index - length * (index >= start)
     sources = torch.where(
@@ -46,43 +47,36 @@ class Block(nn.Module):
         self.lstm = nn.LSTM(
             size, width // 2, layers, batch_first=True, bidirectional=True, dropout=dropout if layers > 1 else 0
         )
-        self.over_words, self.gate = AdditiveAttention(width, width, guided=True), nn.Linear(width, width)
+        self.over_words = AdditiveAttention(width, width, guided=True)
+        self.gate = nn.Linear(width, width)
 
-    def forward(self, clips: Tensor, words: Tensor, real: Tensor) -> Tensor:
+    def forward(self, clips: Tensor, words: Tensor, mask: Tensor) -> Tensor:
         clips = self.lstm(clips)[0]
-        return clips * self.gate(self.over_words(words, real, clips) @ words).sigmoid()
+        return clips * self.gate(self.over_words(words, mask, clips) @ words).sigmoid()
 
 
 class Shuffling(Grounder):
     def __init__(self, shapes: Shapes, width: int, lstm_layers: int, dropout: float) -> None:
         super().__init__(shapes)
         self.grid = shapes.clips
-        self.text, self.lstm = (
-            nn.Linear(shapes.text, width),
-            SentenceLSTM(width, width, lstm_layers, both_ways=True, dropout=dropout),
-        )
+        self.text = nn.Linear(shapes.text, width)
+        self.lstm = SentenceLSTM(width, width, lstm_layers, bidirectional=True, dropout=dropout)
         self.video = nn.Linear(shapes.video, width)
-        self.blocks, self.norm = (
-            nn.ModuleList(Block(width, width, lstm_layers, dropout) for _ in range(2)),
-            nn.LayerNorm(width),
-        )
+        self.blocks = nn.ModuleList(Block(width, width, lstm_layers, dropout) for _ in range(2))
+        self.norm = nn.LayerNorm(width)
         self.match = mlp(2 * width, 2 * width, 1)
-        self.start, self.end = (
-            nn.Sequential(nn.Linear(2 * width, width // 2), nn.Tanh(), nn.Linear(width // 2, 1)) for _ in range(2)
-        )
-        self.neighbours, self.order = (
-            nn.Linear(2 * width, width),
-            nn.Sequential(nn.Dropout(dropout), nn.Linear(3 * width, 2)),
-        )
+        self.start = nn.Sequential(nn.Linear(2 * width, width // 2), nn.Tanh(), nn.Linear(width // 2, 1))
+        self.end = nn.Sequential(nn.Linear(2 * width, width // 2), nn.Tanh(), nn.Linear(width // 2, 1))
+        self.neighbours = nn.Linear(2 * width, width)
+        self.order = nn.Sequential(nn.Dropout(dropout), nn.Linear(3 * width, 2))
 
     def encode(self, clips: Tensor, batch: Batch) -> tuple[Tensor, Tensor, Tensor]:
         """For one or more copies of the batch's videos: the clips, each beside the sentence, and its matching logit."""
-        words, sentence, real = (
-            torch.cat([part] * (len(clips) // len(part)))
-            for part in (*self.lstm(self.text(batch.words), batch.real), batch.real)
-        )
+        words, sentence = self.lstm(self.text(batch.words), batch.mask)
+        copies = len(clips) // len(words)
+        words, sentence, mask = (torch.cat([part] * copies) for part in (words, sentence, batch.mask))
         for block in self.blocks:
-            clips = block(clips, words, real)
+            clips = block(clips, words, mask)
         clips = self.norm(clips)
         joined = torch.cat([clips, sentence[:, None].expand_as(clips)], -1)
         return clips, joined, self.match(joined)
@@ -92,9 +86,10 @@ class Shuffling(Grounder):
 
     def is_shuffled(self, clips: Tensor, first: Tensor, last: Tensor) -> Tensor:
         count = clips.shape[1]
-        masks = torch.stack(
-            [inside(first * 0, first, count), inside(first, last, count), inside(last, last * 0 + count, count)], 1
-        ).to(clips.dtype)
+        up_to = inside(torch.zeros_like(first), first, count)
+        moment = inside(first, last, count)
+        onwards = inside(last, torch.full_like(last, count), count)
+        masks = torch.stack([up_to, moment, onwards], 1).to(clips.dtype)
         before, during, after = (masks / masks.sum(-1, keepdim=True) @ clips).unbind(1)
         pairs = (self.neighbours(torch.cat(pair, -1)).relu() for pair in ((before, during), (during, after)))
         return self.order(torch.cat([*pairs, during], -1))
@@ -104,18 +99,21 @@ class Shuffling(Grounder):
         size, count, _ = video.shape
         first, last = clip_bounds(batch.spans, count)
         sources, start = moved(first, last, count)
-        clips, joined, match = self.encode(
-            torch.cat([video, video.gather(1, sources[..., None].expand_as(video))]), batch
-        )
-        firsts, lasts = torch.cat([first, start]), torch.cat([last, start + last - first])
-        moments, copies = inside(firsts, lasts, count), torch.arange(2 * size, device=video.device) // size
+        shuffled = video.gather(1, sources[..., None].expand_as(video))
+        # The videos and their shuffled copies go through as one batch of twice the size.
+        clips, joined, match = self.encode(torch.cat([video, shuffled]), batch)
+        firsts = torch.cat([first, start])
+        lasts = torch.cat([last, start + last - first])
+        moments = inside(firsts, lasts, count)
+        is_copy = torch.arange(2 * size, device=video.device) // size
         return {
             "span": boundary_loss(*self.boundaries(joined[:size], match[:size]), first, last),
             "matching": 2 * F.binary_cross_entropy_with_logits(match[..., 0], moments.float()),
             "consistency": consistency(match[:size, :, 0], match[size:, :, 0], sources, moments[:size]),
-            "order": F.cross_entropy(self.is_shuffled(clips, firsts, lasts), copies),
+            "order": F.cross_entropy(self.is_shuffled(clips, firsts, lasts), is_copy),
         }
 
     def spans(self, batch: Batch) -> Tensor:
-        starts, ends = self.boundaries(*self.encode(self.video(self.standard(batch)), batch)[1:])
+        _, joined, match = self.encode(self.video(self.standard(batch)), batch)
+        starts, ends = self.boundaries(joined, match)
         return best_ordered_pair(starts.softmax(1), ends.softmax(1))

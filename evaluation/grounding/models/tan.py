@@ -11,7 +11,9 @@ from svlta.evaluation.grounding.models.moment_map import MapGrounder, unit_lengt
 class TAN(MapGrounder):
     def __init__(self, shapes: Shapes, width: int, context: int, layers: int, kernel: int, lstm_layers: int) -> None:
         super().__init__(shapes, width, lstm_layers)
-        self.query, self.cell, self.head = nn.Linear(width, width), nn.Linear(width, width), nn.Linear(context, 1)
+        self.query = nn.Linear(width, width)
+        self.cell = nn.Linear(width, width)
+        self.head = nn.Linear(context, 1)
         self.context = nn.ModuleList()
         valid = self.valid[None, None]
         for layer in range(layers):
@@ -25,7 +27,7 @@ class TAN(MapGrounder):
         nn.init.constant_(self.head.bias, -3)
 
     def scores(self, batch: Batch) -> Tensor:
-        return self.scores_of(self.cells(batch), self.lstm(batch.words, batch.real)[1])
+        return self.scores_of(self.cells(batch), self.lstm(batch.words, batch.mask)[1])
 
     def scores_of(self, cells: Tensor, sentence: Tensor) -> Tensor:
         square = self.square(unit_length(self.cell(cells) * self.query(sentence)[:, None]))

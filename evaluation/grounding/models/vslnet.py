@@ -32,20 +32,22 @@ class Encoder(nn.Module):
 
     def __init__(self, length: int, width: int, convolutions: int, heads: int, dropout: float) -> None:
         super().__init__()
-        self.positions, self.dropout = nn.Parameter(0.02 * torch.randn(length, width)), nn.Dropout(dropout)
+        self.positions = nn.Parameter(0.02 * torch.randn(length, width))
+        self.dropout = nn.Dropout(dropout)
         self.norms = nn.ModuleList(nn.LayerNorm(width) for _ in range(convolutions + 2))
         self.depthwise = nn.ModuleList(nn.Conv1d(width, width, 7, padding=3, groups=width) for _ in range(convolutions))
         self.pointwise = nn.ModuleList(nn.Linear(width, width) for _ in range(convolutions))
-        self.attention, self.out = Attention(width, heads, dropout), nn.Linear(width, width)
+        self.attention = Attention(width, heads, dropout)
+        self.out = nn.Linear(width, width)
 
-    def forward(self, x: Tensor, real: Tensor | None = None) -> Tensor:
+    def forward(self, x: Tensor, mask: Tensor | None = None) -> Tensor:
         x = x + self.positions[: x.shape[1]]
         for norm, depthwise, pointwise in zip(self.norms, self.depthwise, self.pointwise, strict=False):
             # Padding is zeroed, or its amount would change the words beside it.
-            y = norm(x) if real is None else norm(x) * real[..., None]
+            y = norm(x) if mask is None else norm(x) * mask[..., None]
             x = x + self.dropout(pointwise(depthwise(y.transpose(1, 2)).transpose(1, 2)).relu())
         y = self.norms[-2](x)
-        x = x + self.dropout(self.attention(y, y, y, real))
+        x = x + self.dropout(self.attention(y, y, y, mask))
         return x + self.dropout(self.out(self.norms[-1](x)))
 
 
@@ -55,25 +57,30 @@ class VSLNet(Grounder):
     def __init__(self, shapes: Shapes, width: int, convolutions: int, heads: int, dropout: float) -> None:
         super().__init__(shapes)
         self.grid = shapes.clips
-        self.video, self.text = (
-            nn.Sequential(nn.Dropout(dropout), nn.Linear(size, width)) for size in (shapes.video, shapes.text)
-        )
+        self.video = nn.Sequential(nn.Dropout(dropout), nn.Linear(shapes.video, width))
+        self.text = nn.Sequential(nn.Dropout(dropout), nn.Linear(shapes.text, width))
         self.encoder = Encoder(max(shapes.clips, _MAX_WORDS), width, convolutions, heads, dropout)
         self.trilinear = nn.Parameter(nn.init.xavier_uniform_(torch.empty(3, width)))
-        self.joined, self.with_query = nn.Linear(4 * width, width), nn.Linear(2 * width, width)
-        self.word_weight, self.highlighter = nn.Linear(width, 1), nn.Linear(width, 1)
-        self.start_lstm, self.end_lstm = (nn.LSTM(width, width, batch_first=True) for _ in range(2))
-        self.start_head, self.end_head = (mlp(2 * width, width, 1) for _ in range(2))
+        self.joined = nn.Linear(4 * width, width)
+        self.with_query = nn.Linear(2 * width, width)
+        self.word_weight = nn.Linear(width, 1)
+        self.highlighter = nn.Linear(width, 1)
+        self.start_lstm = nn.LSTM(width, width, batch_first=True)
+        self.end_lstm = nn.LSTM(width, width, batch_first=True)
+        self.start_head = mlp(2 * width, width, 1)
+        self.end_head = mlp(2 * width, width, 1)
 
     def fuse(self, batch: Batch) -> Tensor:
         """Context-query attention, and then the pooled query beside every clip."""
-        clips, words = self.encoder(self.video(self.standard(batch))), self.encoder(self.text(batch.words), batch.real)
+        clips = self.encoder(self.video(self.standard(batch)))
+        words = self.encoder(self.text(batch.words), batch.mask)
         of_clip, of_word, of_both = self.trilinear
         scores = (clips @ of_clip)[:, :, None] + (words @ of_word)[:, None] + (clips * of_both) @ words.mT
-        over_words = masked_softmax(scores, batch.real[:, None])
-        a, b = over_words @ words, over_words @ (scores.softmax(1).mT @ clips)
-        clips = self.joined(torch.cat([clips, a, clips * a, clips * b], -1))
-        query = masked_softmax(self.word_weight(words).mT, batch.real[:, None]) @ words
+        over_words = masked_softmax(scores, batch.mask[:, None])
+        to_query = over_words @ words
+        to_context = over_words @ (scores.softmax(1).mT @ clips)
+        clips = self.joined(torch.cat([clips, to_query, clips * to_query, clips * to_context], -1))
+        query = masked_softmax(self.word_weight(words).mT, batch.mask[:, None]) @ words
         return self.with_query(torch.cat([clips, query.expand_as(clips)], -1))
 
     def logits(self, batch: Batch) -> tuple[Tensor, Tensor, Tensor]:

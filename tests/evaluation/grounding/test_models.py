@@ -41,13 +41,13 @@ def planted(count, starts=(0, 5), clips=16, asked=None):
     )
 
 
-def taught(model, steps=150, starts=(0, 13), terms=None):
+def taught(model, steps=150, starts=(0, 13)):
     optimiser = torch.optim.Adam(model.parameters(), 3e-3)
     for step in range(steps):
         optimiser.param_groups[0]["lr"] = 4e-3 * (1 - step / steps)
         losses = model(planted(32, starts))
         optimiser.zero_grad()
-        sum(losses[name] for name in terms or losses).backward()
+        sum(losses.values()).backward()
         torch.nn.utils.clip_grad_norm_(model.parameters(), 1)
         optimiser.step()
     return model.eval()
@@ -71,11 +71,11 @@ def test_it_learns_planted_moments_follows_the_query_and_ignores_padding(name):
     assert mean_iou(model, planted(64)) > 0.6 and mean_iou(model, planted(64, asked="other")) > 0.6
     batch = planted(4)
     alone = Batch(*(getattr(batch, field)[:1] for field in vars(batch)))
-    padded = replace(batch, words=F.pad(batch.words, (0, 0, 0, 5), value=9), real=F.pad(batch.real, (0, 5)))
+    padded = replace(batch, words=F.pad(batch.words, (0, 0, 0, 5), value=9), mask=F.pad(batch.mask, (0, 5)))
     assert torch.allclose(model.spans(alone), model.spans(padded)[:1], atol=1e-4)
     if name == "qd-detr":
         right, wrong = (
-            model.encode(*model.inputs(own), own.real)[1]
+            model.encode(*model.inputs(own), own.mask)[1]
             for own in (batch, replace(batch, clips=batch.clips.roll(-1, 0)))
         )
         moment = inside(*clip_bounds(batch.spans, 16), 16)
@@ -140,10 +140,10 @@ def test_lgi_is_local_and_then_global_with_phrases_in_sequence():
 def test_qd_detr_reads_the_words_before_other_clips_and_matches_one_anchor():
     model, batch = build("qd-detr", layers=2).eval(), planted(1)
     clips, words = model.inputs(batch)
-    assert moves(lambda own: model.read_query(own, words, batch.real), clips, (0, 5)).any(2)[0].nonzero().tolist() == [
+    assert moves(lambda own: model.read_query(own, words, batch.mask), clips, (0, 5)).any(2)[0].nonzero().tolist() == [
         [5]
     ]
-    assert moves(lambda own: model.read_query(clips, own, batch.real), words, (0, 1)).any(2).all()
+    assert moves(lambda own: model.read_query(clips, own, batch.mask), words, (0, 1)).any(2).all()
     boxes = torch.rand(1, 10, 2)
     assert qd_detr.matched(boxes, torch.zeros(1, 10, 2), boxes[:, 7]).tolist() == [7]
 
@@ -176,15 +176,23 @@ def test_shuffling_moves_the_moment_as_one_block():
 
 
 @pytest.mark.slow
-def test_shuffling_still_matches_late_moments_after_training_on_early_ones():
+def test_shuffling_still_matches_late_moments_after_training_on_early_ones(monkeypatch):
     late = planted(256, (8, 13))
+    moments = inside(*clip_bounds(late.spans, 16), 16)
 
-    def matched(terms):
-        model = taught(build("shuffling"), 400, (0, 5), terms)
-        best = model.encode(model.video(model.standard(late)), late)[2].argmax(1)
-        return inside(*clip_bounds(late.spans, 16), 16).gather(1, best).float().mean()
+    def share_matched():
+        model = taught(build("shuffling"), 400, (0, 5))
+        _, _, match = model.encode(model.video(model.standard(late)), late)
+        return float(moments.gather(1, match.argmax(1)).float().mean())
 
-    assert matched(None) > 0.9 > matched(["span", "order"])
+    def unmoved(first, last, clips):
+        return torch.arange(clips).expand(len(first), -1), first
+
+    shuffled = share_matched()
+    # The control has the same losses and so trains the same head, but its copies leave the moment where it was.
+    monkeypatch.setattr(shuffling, "moved", unmoved)
+    control = share_matched()
+    assert shuffled > 0.9 > control
 
 
 @pytest.mark.parametrize(
