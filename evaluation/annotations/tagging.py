@@ -1,9 +1,10 @@
 """The verb and the object of a sentence."""
 
 import re
-from functools import cache, lru_cache
+from functools import cache
 from typing import NamedTuple
 
+from svlta.evaluation.annotations.lemmas import noun_lemma, verb_lemma
 from svlta.generation.activity.sentences import query, sentence
 from svlta.generation.activity.vocabulary import ACTIONS, AGENTS, ROOMS, Action
 
@@ -44,16 +45,6 @@ def known_action(text: str, label: object) -> Action | None:
     return ACTIONS.get(str(label)) or _our_texts().get(_WHO_AND_WHERE.sub("", text))
 
 
-@lru_cache(maxsize=50_000)
-def _lemma(word: str, is_verb: bool = True) -> str:
-    from nltk.stem import PorterStemmer
-    from simplemma import lemmatize
-
-    lemma = lemmatize(word, lang="en").lower()
-    # The dictionary keeps "sitting" and "drinking", which are nouns too.
-    return PorterStemmer().stem(lemma) if is_verb and lemma.endswith("ing") else lemma
-
-
 def verb_and_object(text: str) -> tuple[str, str]:
     """The first verb that is no auxiliary, and the head of the first noun phrase after it. Either may be empty."""
     from textblob.en import parser
@@ -64,10 +55,10 @@ def verb_and_object(text: str) -> tuple[str, str]:
             noun = word
         elif noun:
             break
-        elif not verb and _lemma(word) not in _AUXILIARIES and len(word) > 1:
+        elif not verb and verb_lemma(word) not in _AUXILIARIES and len(word) > 1:
             follows_subject = (
                 previous in _SUBJECTS and tag in ("NN", "NNS", "JJ") and (tag != "JJ" or previous != "then")
             )
             verb = word if tag.startswith("VB") or (follows_subject and word not in _SUBJECTS) else ""
         previous = word
-    return verb and _lemma(verb), noun and _lemma(noun, is_verb=False)
+    return verb and verb_lemma(verb), noun and noun_lemma(noun)
