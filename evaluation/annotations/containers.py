@@ -164,7 +164,9 @@ def _table(text: str, needed: set[str]) -> Container:
     separator, above = found
     lines = io.StringIO(text, newline="").readlines()
     reader = csv.reader(lines[above:], delimiter=separator, skipinitialspace=True, strict=True)
-    header, rows, extents = next(reader), [], []
+    header = next(reader)
+    rows = []
+    extents = []  # each row's first line, and the line after its last
     body = first = above + reader.line_num
     try:
         for cells in reader:

@@ -70,9 +70,9 @@ def test_the_example_runs_and_leaves_torch_and_transformers_as_they_were(name, h
         logging = transformers.logging
         return torch.get_num_threads(), logging.get_verbosity(), logging.is_progress_bar_enabled()
 
-    # With one video left to encode, the work is done in this process.
-    index = here / "features/videos.jsonl"
     if name == "features":
+        # With one video left to encode, the work is done in this process.
+        index = here / "features/videos.jsonl"
         index.write_bytes(index.read_bytes()[:-5])
     before, generator = settings(), torch.get_rng_state()
     assert result_of_example(getattr(svlta, name)) > 0
