@@ -1,8 +1,9 @@
 import json
 import time
+from pathlib import Path
 
 import pytest
-from conftest import ROOT, SHARED, needs_shared
+from conftest import SHARED, needs_shared
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -32,7 +33,7 @@ def is_read_rightly(case):
 
 def test_answers_in_the_ways_that_models_write():
     """The cases in answers.jsonl are model-written and model-labelled."""
-    cases = cases_in(ROOT / "tests" / "answers.jsonl")
+    cases = cases_in(Path(__file__).with_name("answers.jsonl"))
     assert len(cases) > 100
     assert [case["text"] for case in cases if not is_read_rightly(case)] == []
 
