@@ -1,6 +1,7 @@
 """One evaluation, from a model and a split to a finished run folder."""
 
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -167,6 +168,7 @@ class _Evaluation:
             "processes": self.processes.size,
             "batch": self.model.batch,
             "served_by": resuming.servers_models(answers.values()) or None,
+            "adjusted": _adjustments(answers.values()) or None,
             "kept": len(answers.keys() & kept.keys()),
             "asked": len(answers.keys() - kept.keys()),
         }
@@ -176,6 +178,11 @@ class _Evaluation:
         if write:
             self.writer.finish(marked, result, report_page(result, marked))
         return result
+
+
+def _adjustments(answers: Iterable[Prediction]) -> dict[str, int]:
+    """Each change that was made to the protocol's request, and the number of answers given under it."""
+    return dict(Counter(change for answer in answers for change in answer.adjusted or ()))
 
 
 def _check_one_model(served: list[str]) -> None:

@@ -32,6 +32,8 @@ class Run(Score):
         if pairs := self.get("pairs_read_as_seconds"):
             unit = self.protocol["asking"]["unit"]
             lines.append(f"{pairs:,} answers were pairs of numbers, which are always seconds, and not {unit}.")
+        for change, count in (self.running.get("adjusted") or {}).items():
+            lines.append(f"For {count:,} of the answers, {change}.")
         lines.append(f"Answers kept from before: {self.running['kept']:,}. Asked now: {self.running['asked']:,}.")
         if unseen := self.get("between_frames"):
             lines.append(f"{unseen:.1f}% of the moments fell between the frames that the model saw.")

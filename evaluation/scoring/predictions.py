@@ -39,6 +39,8 @@ class Prediction(BaseModel):
     why_empty: str | None = None
     served_by: str | None = None
     """The exact model that an endpoint said had answered."""
+    adjusted: list[str] | None = None
+    """How the request that got this answer differed from the protocol's."""
     asked: str | None = None
     """A hash of the video's name and the query, where the id does not stand for them."""
     seen: str | None = None
