@@ -20,6 +20,25 @@ def hardware() -> tuple[str, torch.dtype]:
     return ("mps", torch.float16) if torch.backends.mps.is_available() else ("cpu", torch.float32)
 
 
+def safe_dtype(device: str, saved: torch.dtype | None) -> torch.dtype:
+    """Half precision on a GPU, unless it could overflow: most models were trained in a wider range than float16."""
+    if device == "cpu":
+        return torch.float32
+    if _has_bfloat16(device):
+        return torch.bfloat16
+    return torch.float16 if saved == torch.float16 else torch.float32
+
+
+def _has_bfloat16(device: str) -> bool:
+    if device.startswith("cuda"):
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    try:
+        torch.zeros(1, dtype=torch.bfloat16, device=device)
+    except (TypeError, RuntimeError):
+        return False
+    return True
+
+
 def files_digest(*paths: Path) -> str:
     whole = hashlib.sha256()
     for path in paths:

@@ -6,6 +6,7 @@ question goes on from a copy of their cache.
 
 from collections.abc import Callable
 from copy import deepcopy
+from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
@@ -15,28 +16,70 @@ from transformers.generation import GenerateDecoderOnlyOutput
 
 from svlta.evaluation.asking.questions import Question
 from svlta.generation.common.console import err
+from svlta.generation.common.errors import SVLTAError
 
 Inputs = dict[str, Any]
 Tokens = list[int]
 
 # A model's own generation settings often sample or penalise; scores must not depend on them.
-_GREEDY = {"do_sample": False, "num_beams": 1, "repetition_penalty": 1.0, "use_cache": True}
+_GREEDY = {"do_sample": False, "num_beams": 1, "repetition_penalty": 1.0, "remove_invalid_values": False}
+# They may also ask for a kind of cache, which `generate` refuses together with a cache that it is given.
+_OWN_CACHE = {"use_cache": True, "cache_implementation": None}
 # `transformers` renamed it within the releases that we support.
 _CACHE = "cache" if "cache" in GenerateDecoderOnlyOutput.__dataclass_fields__ else "past_key_values"
 _CHECKED_TOKENS = 4
+_CHECKED_PADDING = 8
 # How far rounding may move the logits, as a share of their spread.
 _ROUNDING = {torch.float32: 0.001, torch.float16: 0.02, torch.bfloat16: 0.1}
+
+
+@dataclass(frozen=True)
+class Decoder:
+    """A model, with the tokens that end and pad its answers."""
+
+    model: Any
+    ends: Tokens
+    padding: int
+
+    def generate(self, inputs: Inputs, max_tokens: int, **options: Any) -> tuple[list[Tokens], Any]:
+        """The new tokens of each sequence, and the whole output."""
+        output = self.model.generate(
+            **inputs,
+            max_new_tokens=max_tokens,
+            max_length=None,
+            eos_token_id=self.ends or None,
+            pad_token_id=self.padding,
+            logits_processor=[self._finite],
+            return_dict_in_generate=True,
+            **_GREEDY,
+            **_OWN_CACHE,
+            **options,
+        )
+        # An encoder-decoder's sequence holds none of the input, but begins with a start token.
+        first = 1 if self.model.config.is_encoder_decoder else _length(inputs)
+        return output.sequences[:, first:].tolist(), output
+
+    def _finite(self, tokens: torch.Tensor, logits: torch.Tensor) -> torch.Tensor:
+        """After an overflow a model writes padding, which would be scored as an empty answer."""
+        # Only the greatest, because a forbidden token has minus infinity. Any NaN makes it NaN.
+        if not logits.amax(dim=-1).isfinite().all():
+            dtype = str(self.model.dtype).removeprefix("torch.")
+            advice = "No --dtype is wider, so check its weights" if dtype == "float32" else "Try --dtype float32"
+            raise SVLTAError(f"The model's logits are not finite in {dtype}. {advice}.")
+        return logits
 
 
 class Generator:
     """`inputs_of` gives the model's inputs for a batch of questions, padded on the left."""
 
-    def __init__(self, model: Any, inputs_of: Callable[[list[Question]], Inputs], batch: int, max_tokens: int) -> None:
-        self._model = model
+    def __init__(
+        self, decoder: Decoder, inputs_of: Callable[[list[Question]], Inputs], batch: int, max_tokens: int
+    ) -> None:
+        self._decoder = decoder
         self._inputs_of = inputs_of
         self._batch = batch
         self._max_tokens = max_tokens
-        self.shares: bool | None = False if model.config.is_encoder_decoder else None
+        self.shares: bool | None = False if decoder.model.config.is_encoder_decoder else None
         """Whether sharing gives this model's own answers. None until a video with two questions has shown it."""
 
     def write(self, questions: list[Question]) -> list[Tokens]:
@@ -46,15 +89,15 @@ class Generator:
             video = list(same_frames)
             if len(video) > 1 and len(video[0].frames) and self.shares is not False:
                 written |= zip(video, self._shared(video), strict=False)
-        for batch in _batches([question for question in questions if question not in written], self._batch):
-            tokens, _ = _generate(self._model, self._inputs_of(batch), self._max_tokens)
+        for batch in _even_batches([question for question in questions if question not in written], self._batch):
+            tokens, _ = self._decoder.generate(self._inputs_of(batch), self._max_tokens)
             written |= zip(batch, tokens, strict=True)
         return [written[question] for question in questions]
 
     def _shared(self, questions: list[Question]) -> list[Tokens]:
         """Nothing, if this model turns out not to allow it."""
         inputs = [self._inputs_of([question]) for question in questions]
-        prefix = _Prefix(self._model, inputs) if self.shares else self._checked_prefix(inputs)
+        prefix = _Prefix(self._decoder, inputs) if self.shares else self._checked_prefix(inputs)
         if prefix is None:
             return []
         batches = _batches(inputs, self._batch if prefix.allows_padding else 1)
@@ -63,12 +106,15 @@ class Generator:
     def _checked_prefix(self, inputs: list[Inputs]) -> "_Prefix | None":
         """Models keep state of many kinds, so sharing is tried against the plain way before it is relied on."""
         shortest, *_, longest = sorted(inputs, key=_length)
-        _, plain = _generate(self._model, shortest, _CHECKED_TOKENS, output_logits=True)
+        _, plain = self._decoder.generate(shortest, _CHECKED_TOKENS, output_logits=True)
         try:
-            prefix = _Prefix(self._model, inputs)
-            padded = [shortest, longest] if self._batch > 1 and prefix.allows_padding else [shortest]
-            _, shared = prefix.generate(padded, _CHECKED_TOKENS, output_logits=True)
-            self.shares = _agree(plain.logits, shared.logits, _ROUNDING[self._model.dtype])
+            prefix = _Prefix(self._decoder, inputs)
+            if self._batch > 1 and prefix.allows_padding:
+                # Later questions will need padding even if these are equally long.
+                _, shared = prefix.generate([shortest, longest], _CHECKED_TOKENS, _CHECKED_PADDING, output_logits=True)
+            else:
+                _, shared = prefix.generate([shortest], _CHECKED_TOKENS, output_logits=True)
+            self.shares = _agree(plain.logits, shared.logits, _ROUNDING[self._decoder.model.dtype])
         except torch.OutOfMemoryError:
             raise
         except Exception:  # whatever a model's code raises when it is given a cache
@@ -81,22 +127,24 @@ class Generator:
 class _Prefix:
     """The model's state after the tokens that all of `inputs` begin with."""
 
-    def __init__(self, model: Any, inputs: list[Inputs]) -> None:
-        self._model = model
+    def __init__(self, decoder: Decoder, inputs: list[Inputs]) -> None:
+        self._decoder = decoder
         self._length = _common_length(inputs)
         start = {name: value[:, : self._length] for name, value in _per_token(inputs[0]).items()}
         # Through `generate`, which knows how each model numbers its positions. The token that it writes is not cached.
-        self._cache = _generate(model, inputs[0] | start, 1)[1][_CACHE]
+        self._cache = decoder.generate(inputs[0] | start, 1)[1][_CACHE]
         # A sliding window or a recurrent state would count the padding between the prefix and a question.
         self.allows_padding = all(type(layer) is DynamicLayer for layer in self._cache.layers)
 
-    def generate(self, batch: list[Inputs], max_tokens: int, **options: Any) -> tuple[list[Tokens], Any]:
+    def generate(
+        self, batch: list[Inputs], max_tokens: int, min_padding: int = 0, **options: Any
+    ) -> tuple[list[Tokens], Any]:
         cache = deepcopy(self._cache)
         if len(batch) > 1:
             cache.batch_repeat_interleave(len(batch))
-        width = max(map(_length, batch))
+        width = max(map(_length, batch)) + min_padding
         inputs = {name: torch.cat([self._padded(own, name, width) for own in batch]) for name in _per_token(batch[0])}
-        return _generate(self._model, inputs, max_tokens, **{_CACHE: cache}, **options)
+        return self._decoder.generate(inputs, max_tokens, **{_CACHE: cache}, **options)
 
     def _padded(self, inputs: Inputs, name: str, width: int) -> torch.Tensor:
         """Masked copies of the last token go after the prefix, so that every question ends where its answer begins."""
@@ -104,14 +152,6 @@ class _Prefix:
         padding = values[:, -1:].expand(-1, width - values.shape[1])
         padding = torch.zeros_like(padding) if name == "attention_mask" else padding
         return torch.cat([values[:, : self._length], padding, values[:, self._length :]], dim=1)
-
-
-def _generate(model: Any, inputs: Inputs, max_tokens: int, **options: Any) -> tuple[list[Tokens], Any]:
-    """The new tokens of each sequence, and the whole output."""
-    output = model.generate(**inputs, max_new_tokens=max_tokens, return_dict_in_generate=True, **_GREEDY, **options)
-    # An encoder-decoder's sequence holds none of the input, but begins with a start token.
-    first = 1 if model.config.is_encoder_decoder else _length(inputs)
-    return output.sequences[:, first:].tolist(), output
 
 
 def _agree(plain: tuple[torch.Tensor, ...], shared: tuple[torch.Tensor, ...], rounding: float) -> bool:
@@ -142,3 +182,11 @@ def _common_length(inputs: list[Inputs]) -> int:
 
 def _batches(items: list[Any], size: int) -> list[list[Any]]:
     return [items[first : first + size] for first in range(0, len(items), size)]
+
+
+def _even_batches(questions: list[Question], size: int) -> list[list[Question]]:
+    """Many processors stack the videos of a batch, so those must have the same shape."""
+    by_shape: dict[tuple[int, ...], list[Question]] = {}
+    for question in questions:
+        by_shape.setdefault(question.frames.shape, []).append(question)
+    return [batch for alike in by_shape.values() for batch in _batches(alike, size)]
