@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
 
+from svlta.generation.activity.home import FPS
 from svlta.generation.common.errors import SVLTAError
 from svlta.generation.common.files import Location
 from svlta.generation.common.parallel import Cores
@@ -20,6 +21,7 @@ def render(
     split: str = "test",
     limit: int | None = None,
     size: tuple[int, int] = SIZE,
+    fps: float = FPS,
     workers: int | None = None,
     ray: str | None = None,
     address: str | Sequence[str] = (),
@@ -31,7 +33,7 @@ def render(
     """Write a split's videos as H.264 MP4 files, and give their paths. Call it again to resume.
 
     They are drawn on every core, or on the `ray` cluster. A corpus that was planned for VirtualHome is filmed by the
-    simulators at `address`.
+    simulators at `address`. With a lower `fps`, only the frames at that rate are drawn.
 
     Example:
         svlta.render("qa", "videos", limit=1, size=(32, 24))
@@ -44,7 +46,10 @@ def render(
         if address or recordings:
             raise SVLTAError("--address and --recordings need a corpus from `svlta generate --simulator virtualhome`.")
         corpus.mention_look()
-        render_videos(videos, folder, size, Cores(workers) if ray is None else Cluster(ray), overwrite=overwrite)
+        spread = Cores(workers) if ray is None else Cluster(ray)
+        render_videos(videos, folder, size, spread, overwrite=overwrite, fps=fps)
+    elif fps != FPS:
+        raise SVLTAError(f"VirtualHome films this corpus, always at {FPS} frames a second. Leave out --fps.")
     elif address and ray is None and not workers:
         from svlta.dataset_card.filming import film
 

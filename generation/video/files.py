@@ -2,7 +2,7 @@
 
 import io
 import zipfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -25,26 +25,52 @@ ONE_THREAD: dict[str, Any] = {"threads": 1} if PYAV >= 17 else {}
 
 
 def encode(
-    pictures: Iterable[np.ndarray], size: tuple[int, int], preset: str = "veryfast", fps: Fraction = Fraction(FPS)
+    pictures: Iterable[np.ndarray],
+    size: tuple[int, int],
+    preset: str = "veryfast",
+    fps: Fraction = Fraction(FPS),
+    duration: Fraction | None = None,
 ) -> bytes:
+    """An MP4 file. With a `duration` in seconds, the last picture is shown only until then."""
     # FFmpeg moves the index to the front by opening the file again, so it needs a real one.
     with TemporaryDirectory(prefix="svlta-") as scratch:
-        _write(pictures, size, preset, fps, path := Path(scratch, "video.mp4"))
+        path = Path(scratch, "video.mp4")
+        _write(pictures, size, preset, fps, duration, path)
         return path.read_bytes()
 
 
-def _write(pictures: Iterable[np.ndarray], size: tuple[int, int], preset: str, fps: Fraction, path: Path) -> None:
+def _write(
+    pictures: Iterable[np.ndarray],
+    size: tuple[int, int],
+    preset: str,
+    fps: Fraction,
+    duration: Fraction | None,
+    path: Path,
+) -> None:
+    # One thread, as there is a process on every core. Without `cpu-independent`, the bytes vary from run to run.
+    options = {"preset": preset, "threads": "1", "x264-params": "cpu-independent=1"}
+    # The file's clock must be able to tell both a picture's time and the end.
+    ticks_a_picture = (duration * fps).denominator if duration else 1
+    if ticks_a_picture > 1:
+        options["bf"] = "0"  # MP4 keeps the length of the last stored picture alone, so that must be the last shown.
     with av.open(str(path), "w", "mp4", options={"movflags": "faststart"}) as file:
-        # One thread, as there is a process on every core. Without `cpu-independent`, the bytes vary from run to run.
-        stream = file.add_stream("libx264", fps, {"preset": preset, "threads": "1", "x264-params": "cpu-independent=1"})
+        stream = file.add_stream("libx264", fps, options)
         codec = stream.codec_context
         codec.width, codec.height, codec.pix_fmt, codec.colorspace = *size, "yuv420p", _BT601
-        converter = VideoReformatter()
-        for index, picture in enumerate(pictures):
-            frame = converter.reformat(av.VideoFrame.from_ndarray(picture, "rgb24"), format="yuv420p", **ONE_THREAD)
-            frame.pts = index
-            file.mux(stream.encode(frame))
-        file.mux(stream.encode())
+        codec.time_base = tick = 1 / (fps * ticks_a_picture)
+        for packet in _packets(stream, pictures, ticks_a_picture):
+            if duration and packet.pts is not None:
+                packet.duration = min(ticks_a_picture, round(duration / tick) - packet.pts)
+            file.mux(packet)
+
+
+def _packets(stream: av.VideoStream, pictures: Iterable[np.ndarray], ticks_a_picture: int) -> Iterator[av.Packet]:
+    converter = VideoReformatter()
+    for index, picture in enumerate(pictures):
+        frame = converter.reformat(av.VideoFrame.from_ndarray(picture, "rgb24"), format="yuv420p", **ONE_THREAD)
+        frame.pts = index * ticks_a_picture
+        yield from stream.encode(frame)
+    yield from stream.encode()
 
 
 def opened(video: Video) -> IO[bytes]:

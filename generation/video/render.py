@@ -1,13 +1,16 @@
 """Recipes as MP4 files."""
 
+import math
 import re
 from collections.abc import Callable, Iterable
+from fractions import Fraction
 from functools import partial
 from pathlib import Path
 
 import pyarrow as pa
 from pydantic import BaseModel
 
+from svlta.generation.activity.home import FPS
 from svlta.generation.common.errors import NotFilmed, SVLTAError
 from svlta.generation.common.files import read_record
 from svlta.generation.common.outputs import Output
@@ -17,8 +20,9 @@ from svlta.generation.recipe import Recipe, recipe_of
 from svlta.generation.video.files import encode
 from svlta.generation.video.frames import draw
 
-FORMAT = 1
+FORMAT = 2
 RECORD = "render.json"
+MIN_FPS = 0.001
 
 Camera = Callable[[str, Recipe, tuple[int, int]], bytes]
 """Gives the MP4 file of a video's id, its recipe and a size."""
@@ -27,13 +31,21 @@ Camera = Callable[[str, Recipe, tuple[int, int]], bytes]
 class Rendering(BaseModel):
     """What a folder's videos have in common, so that a rerun never mixes in others."""
 
-    format: int = FORMAT
+    format: int
     look: int | None
     """None for VirtualHome's pictures."""
     size: tuple[int, int]
+    fps: float = FPS
+
+    @classmethod
+    def of(cls, look: int | None, size: tuple[int, int], fps: float) -> "Rendering":
+        # A release that reads only format 1 knows no other rate, and would add its own videos to the folder.
+        return cls(format=1 if fps == FPS else FORMAT, look=look, size=size, fps=fps)
 
     def __str__(self) -> str:
-        return f"{self.size[0]}x{self.size[1]}, " + (f"in look {self.look}" if self.look else "filmed in VirtualHome")
+        rate = "" if self.fps == FPS else f" at {self.fps:g} frames a second"
+        pictures = f"in look {self.look}" if self.look else "filmed in VirtualHome"
+        return f"{self.size[0]}x{self.size[1]}{rate}, {pictures}"
 
 
 def rendering_of(folder: Path) -> Rendering | None:
@@ -57,18 +69,21 @@ def render_videos(
     spread: Spread | None = None,
     film: Camera | None = None,
     overwrite: bool = False,
+    fps: float = FPS,
 ) -> dict[str, str]:
     """Write `<video_id>.mp4` for each video that the folder lacks: drawn, or by `film`. Gives why any failed."""
     if size[0] % 2 or size[1] % 2:
         raise SVLTAError(f"H.264 needs an even width and height, not {size[0]}x{size[1]}.")
+    if not (isinstance(fps, int | float) and MIN_FPS <= fps <= FPS):
+        raise SVLTAError(f"--fps must be from {MIN_FPS} to {FPS}, the simulator's own rate, and not {fps!r}.")
     check_file_names(videos)
     failures = {}
     with Output(folder, "render", overwrite).locked() as output:
-        _make_room(output, Rendering(look=None if film else LOOK, size=size), videos)
+        _make_room(output, Rendering.of(None if film else LOOK, size, fps), videos)
         shards = [(name, recipe) for name, recipe in videos.items() if not (folder / f"{name}.mp4").exists()]
         # The last few go longest first, so that the workers finish together.
         shards[-64:] = sorted(shards[-64:], key=lambda shard: -recipe_of({"recipe": shard[1]}).frames)
-        work = partial(_render_one, film or _drawn, size)
+        work = partial(_render_one, film or partial(_drawn, fps), size)
         for name, outcome in run_shards(work, shards, len(videos), "Rendering videos", spread or Cores()):
             if isinstance(outcome, bytes):
                 output.write({f"{name}.mp4": outcome})
@@ -99,5 +114,9 @@ def _render_one(camera: Camera, size: tuple[int, int], shard: tuple[str, str]) -
         return name, str(reason)
 
 
-def _drawn(name: str, recipe: Recipe, size: tuple[int, int]) -> bytes:
-    return encode(draw(recipe, range(recipe.frames), size), size)
+def _drawn(fps: float, name: str, recipe: Recipe, size: tuple[int, int]) -> bytes:
+    rate = Fraction(fps).limit_denominator(round(1 / MIN_FPS))
+    duration = Fraction(recipe.frames, FPS)
+    times = [index / rate for index in range(math.ceil(duration * rate))]
+    on_show = [math.floor(time * FPS) for time in times]
+    return encode(draw(recipe, on_show, size), size, fps=rate, duration=duration)
