@@ -14,7 +14,7 @@ demo: $(VENV)/.core
 test: lint
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
-test-all: lint
+test-all: lint $(VENV)/.lmms
 	$(BIN)/pytest --numprocesses 2 --dist loadfile -m ""
 
 lint: $(VENV)/.dev
@@ -32,4 +32,13 @@ $(VENV)/.core: pyproject.toml hatch_build.py
 $(VENV)/.dev: $(VENV)/.core
 	$(BIN)/pip install --quiet --editable ".[all,dev]"
 	$(BIN)/pip install --quiet --no-deps --upgrade --target $(VENV)/judge virtualhome==2.3.0
+	touch $@
+
+# lmms-eval needs an older av and filelock, so it gets an environment of its own. That one sees ours, with its torch.
+SITE_PACKAGES := -c "import sysconfig; print(sysconfig.get_path('purelib'))"
+$(VENV)/.lmms: $(VENV)/.dev
+	$(BIN)/python -m venv --clear $(VENV)/lmms
+	echo "import site; site.addsitedir('$$($(BIN)/python $(SITE_PACKAGES))')" \
+		> "$$($(VENV)/lmms/bin/python $(SITE_PACKAGES))/svlta.pth"
+	$(VENV)/lmms/bin/pip install --quiet --no-warn-conflicts lmms-eval==0.7.3 "filelock<4"
 	touch $@

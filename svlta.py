@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from svlta.evaluation.grounding.api import features as features
     from svlta.evaluation.grounding.api import shift as shift
     from svlta.evaluation.grounding.api import train as train
+    from svlta.evaluation.lmms.writing import lmms_eval as lmms_eval
     from svlta.evaluation.parsing.answers import parse_answer as parse_answer
     from svlta.evaluation.runs.comparison import compare as compare
     from svlta.evaluation.runs.run import Run as Run
@@ -49,6 +50,7 @@ _MODULES = {
     "evaluate": "evaluation.api",
     "score": "evaluation.api",
     "compare": "evaluation.runs.comparison",
+    "lmms_eval": "evaluation.lmms.writing",
     "features": "evaluation.grounding.api",
     "train": "evaluation.grounding.api",
     "shift": "evaluation.grounding.api",
@@ -84,7 +86,7 @@ def __dir__() -> list[str]:
 
 def _commands() -> dict[str, Callable[..., None]]:
     from svlta.dataset_card.commands import making, publishing
-    from svlta.evaluation.commands import auditing, converting, evaluating, grounding
+    from svlta.evaluation.commands import auditing, converting, evaluating, grounding, lmms
 
     return {
         "generate": making.generate,
@@ -95,6 +97,7 @@ def _commands() -> dict[str, Callable[..., None]]:
         "eval": evaluating.evaluate,
         "score": evaluating.score,
         "compare": evaluating.compare,
+        "lmms-eval": lmms.lmms_eval,
         "features": grounding.features,
         "train": grounding.train,
         "shift": grounding.shift,

@@ -9,7 +9,7 @@ from svlta.evaluation.asking.choice import AnyModel
 from svlta.evaluation.running.evaluator import run_evaluation
 from svlta.evaluation.runs.eval_set import EvalSet
 from svlta.evaluation.runs.run import Run
-from svlta.evaluation.scoring.predictions import Predictions, by_id
+from svlta.evaluation.scoring.prediction_files import Predictions, by_id
 from svlta.evaluation.scoring.score import Score
 from svlta.evaluation.scoring.scorer import mark, summary
 from svlta.generation.common.files import Location
@@ -121,6 +121,7 @@ def score(
 
     `predictions` is a list of records, a file of them or a run's folder. Each has an `id`, and either the model's raw
     `answer` or its `start` and `end` in seconds. They are scored on `rows`, a `config`, or a file of `annotations`.
+    The samples log of lmms-eval is read too.
 
     The baselines are fitted on a config's training rows, on `fit`, or else on five folds of the rows. `strict` counts
     a hit only above a threshold, and not on it, as some published figures do.

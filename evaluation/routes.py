@@ -38,7 +38,7 @@ def resolve(
     options: dict[str, Any], preset: str | None = None, config: str | None = None
 ) -> tuple[ModelChoice, Asking]:
     """Options that are not None win over the preset's, and those over the config's."""
-    given = {name: _plain(name, value) for name, value in options.items() if value is not None}
+    given = _given(options)
     merged = _defaults(given, preset, config) | given
     if "model" not in merged:
         needs_code = f"{preset} needs its authors' code: add --model FILE.py:FUNCTION."
@@ -48,10 +48,25 @@ def resolve(
     for name in given:
         if route not in _OWNERS.get(name, [route]):
             raise SVLTAError(f"--{name.replace('_', '-')} is for {_OWNERS[name][0]} models, and this is not one.")
+    return choice, asking_of(options, config, preset)
+
+
+def asking_of(options: dict[str, Any], config: str | None, preset: str | None = None) -> Asking:
+    """The part of `resolve` that needs no model."""
+    given = _given(options)
+    merged = _defaults(given, preset, config) | given
     try:
-        return choice, Asking(**{name: value for name, value in merged.items() if name in Asking.model_fields})
+        return Asking(**{name: value for name, value in merged.items() if name in Asking.model_fields})
     except ValidationError as error:
         raise SVLTAError(f"Bad option {first_problem(error)}.") from None
+
+
+def check_column(asking: Asking, rows: pa.Table) -> None:
+    check_choice("text column", asking.column, [name for name in _TEXT_COLUMNS if name in rows.column_names])
+
+
+def _given(options: dict[str, Any]) -> dict[str, Any]:
+    return {name: _plain(name, value) for name, value in options.items() if value is not None}
 
 
 def _plain(name: str, value: Any) -> Any:
@@ -83,7 +98,7 @@ def _defaults(given: dict[str, Any], preset: str | None, config: str | None) -> 
 
 def load(choice: ModelChoice, asking: Asking, eval_set: EvalSet) -> Model:
     rows = eval_set.rows
-    check_choice("text column", asking.column, [name for name in _TEXT_COLUMNS if name in rows.column_names])
+    check_column(asking, rows)
     if choice.route == "blind":
         return BlindModel(rows, eval_set.fit)
     if choice.features:

@@ -43,7 +43,9 @@ def test_each_public_name_is_in_the_manual_and_has_an_example_that_runs(name, ro
 
 def test_each_command_has_a_public_function_with_its_options():
     for name, command in svlta._commands().items():
-        function = inspect.signature(getattr(svlta, "evaluate" if name == "eval" else name)).parameters
+        function = inspect.signature(
+            getattr(svlta, "evaluate" if name == "eval" else name.replace("-", "_"))
+        ).parameters
         if not any(parameter.kind is parameter.VAR_KEYWORD for parameter in function.values()):
             assert inspect.signature(command).parameters.keys() - {"as_json", "more"} <= function.keys(), name
 

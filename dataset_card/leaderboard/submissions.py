@@ -7,7 +7,8 @@ from pathlib import Path
 
 from svlta.evaluation.running.resuming import servers_models
 from svlta.evaluation.runs.records import RESULT, Result, RunFolder
-from svlta.evaluation.scoring.predictions import FILE, Prediction
+from svlta.evaluation.scoring.prediction_files import FILE
+from svlta.evaluation.scoring.predictions import Prediction
 from svlta.generation.common.errors import SVLTAError
 from svlta.generation.common.files import Location, digest
 from svlta.generation.common.hub import Files, Upload, local_or_fetched, propose

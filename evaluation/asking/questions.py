@@ -84,6 +84,11 @@ class Question:
             parts += [{"type": "text", "text": f"Frame{number} at {time:.1f} seconds:"}, picture(frame)]
         return [*parts, {"type": "text", "text": f"\n{self.prompt}"}]
 
+    def after_listed_times(self) -> str:
+        """The prompt, for a model that is given the frames apart from the text."""
+        listed = ", ".join(f"{time:.1f}" for time in self.times)
+        return f"The video lasts {self.duration:g} seconds. Its frames are at {listed} seconds.\n{self.prompt}"
+
     def said(
         self, text: str, cut_off: bool = False, why_empty: str | None = None, served_by: str | None = None
     ) -> Prediction:

@@ -11,7 +11,8 @@ from pydantic import BaseModel, ConfigDict, field_validator
 
 from svlta.evaluation.asking.questions import Asking
 from svlta.evaluation.runs.differences import Differences, differences
-from svlta.evaluation.scoring.predictions import FILE, Prediction, by_id
+from svlta.evaluation.scoring.prediction_files import FILE, by_id
+from svlta.evaluation.scoring.predictions import Prediction
 from svlta.generation.common.errors import SVLTAError
 from svlta.generation.common.files import read_record
 from svlta.generation.common.privacy import public_model

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from svlta.evaluation.runs.differences import listed
 from svlta.evaluation.runs.records import FORMAT, MARKS, PROTOCOL, REPORT, RESULT, Result, RunProtocol
-from svlta.evaluation.scoring.predictions import FILE, Prediction, by_id
+from svlta.evaluation.scoring.prediction_files import FILE, by_id
+from svlta.evaluation.scoring.predictions import Prediction
 from svlta.evaluation.scoring.scorer import Marked
 from svlta.generation.common.errors import SVLTAError
 from svlta.generation.common.files import whole_lines

@@ -1,21 +1,16 @@
-"""Predictions: one JSON object a line, with an `id` and either `start` and `end` or a raw `answer`."""
+"""A prediction: an `id` and either `start` and `end` or a raw `answer`."""
 
 import json
 import math
 import re
-from collections.abc import Iterable, Iterator, Mapping
-from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, PositiveInt, ValidationError, field_validator, model_validator
+from pydantic import BaseModel, ConfigDict, Field, PositiveInt, field_validator, model_validator
 
 from svlta.evaluation.parsing.answers import Reading, parse_answer, within
-from svlta.generation.common.errors import SVLTAError, first_problem
 from svlta.generation.common.files import well_formed
 from svlta.generation.common.privacy import without_folders
 
-FILE = "predictions.jsonl"
-MAX_BYTES = 2**30
 FILTERED = "filtered by the server"
 HOW_TO_PREDICT = "Put the model's text in `answer`, or give only `id` and the model's own `start` and `end`"
 
@@ -109,52 +104,3 @@ def _from_qvhighlights(name: Any, windows: list[Any]) -> dict[str, Any]:
     if windows and not isinstance(windows[0], list):
         raise ValueError("`pred_relevant_windows` must be a list of [start, end, score]")
     return {"id": name} | dict(zip(("start", "end"), windows[0] if windows else (None, None), strict=False))
-
-
-Predictions = str | Path | Iterable[Mapping[str, Any] | Prediction]
-
-
-def by_id(predictions: Predictions) -> dict[str, Prediction]:
-    """Read and check a file, a run's folder, or a list of dictionaries."""
-    if isinstance(predictions, str | Path):
-        records = _lines(Path(predictions))
-    elif isinstance(predictions, Mapping) or not isinstance(predictions, Iterable):
-        raise SVLTAError('Predictions are a file, or a list such as [{"id": …, "start": 1.5, "end": 4}].')
-    else:
-        records = ((f"Prediction {number}", record) for number, record in enumerate(predictions, start=1))
-    found: dict[str, Prediction] = {}
-    for where, record in records:
-        if isinstance(record, Mapping):
-            record = {str(key).strip().lower(): value for key, value in record.items()}
-        try:
-            prediction = Prediction.model_validate(record)
-        except ValidationError as error:
-            raise SVLTAError(f"{where}: {first_problem(error)}.") from None
-        if found.setdefault(prediction.id.strip(), prediction) is not prediction:
-            raise SVLTAError(f"{where}: duplicate id {prediction.id!r}. Give one prediction for each query.")
-    return found
-
-
-def _lines(path: Path) -> Iterator[tuple[str, Any]]:
-    path = path / FILE if path.is_dir() else path
-    if not path.exists():
-        raise SVLTAError(f"There is no file {path}.")
-    if path.stat().st_size > MAX_BYTES:
-        raise SVLTAError(f"{path} is larger than the limit of {MAX_BYTES // 2**30} GB.")
-    number = 0
-    try:
-        with path.open(encoding="utf-8-sig") as file:
-            is_list = file.read(4096).lstrip().startswith("[")
-            file.seek(0)
-            if is_list:
-                yield from ((f"{path}, item {item}", record) for item, record in enumerate(json.load(file), start=1))
-            for number, line in enumerate(file, start=1):
-                if line.strip():
-                    yield f"{path}, line {number}", json.loads(line)
-    except UnicodeDecodeError:
-        raise SVLTAError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
-    except (ValueError, RecursionError) as error:
-        raise SVLTAError(
-            f"{path}, line {number or getattr(error, 'lineno', 1)}: expected one JSON object a line, or a list of "
-            f"them ({getattr(error, 'msg', error)})."
-        ) from None

@@ -51,9 +51,7 @@ def _parts(chat: Chat, way: Way, question: Question) -> list[Part]:
     if way == "video":
         return [{"type": "video"}, text_part(question.prompt)]
     if way == "video with times in the text":
-        listed = ", ".join(f"{time:.1f}" for time in question.times)
-        times = f"The video lasts {question.duration:g} seconds. Its frames are at {listed} seconds.\n"
-        return [{"type": "video"}, text_part(times + question.prompt)]
+        return [{"type": "video"}, text_part(question.after_listed_times())]
     if way == "images placed in the text":
         # Some templates move every image to the front. They cannot move what is part of the text.
         image = text_part(chat.placeholder("image"))

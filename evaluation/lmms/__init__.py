@@ -1,0 +1,1 @@
+"""SVLTA as tasks of lmms-eval, which is never imported here."""
