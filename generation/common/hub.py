@@ -9,12 +9,18 @@ from pathlib import Path
 from svlta.generation.common.errors import SVLTAError
 from svlta.generation.common.files import digest
 from svlta.generation.common.findings import Findings
+from svlta.generation.common.privacy import without_secrets
 
 Files = dict[str, Path | bytes]
 """By their paths in the repository."""
 
 _LEDGER = "svlta-files.json"  # lists what we wrote, and so what we may replace or delete
 _ID = re.compile(r"(\w[\w.-]*/\w[\w.-]*)(?:@(\S+))?")
+# A token, a password in an address, or the signature of an upload's address.
+_A_CREDENTIAL = re.compile(r"\bhf_[A-Za-z0-9]{20,}|(?<=Bearer )\S+|(?<=://)[^/\s]+(?=@)|(?<=\?)[\w-]+=[^\s'\"]+")
+_A_QUOTA = re.compile(r"quota|storage|limit", re.IGNORECASE)
+_A_PERMISSION = re.compile(r"token|rights|permission|authori[sz]|access|forbidden", re.IGNORECASE)
+_MAX_REASON = 600  # characters
 
 
 class Upload(Findings):
@@ -41,8 +47,34 @@ def hub_errors(doing: str) -> Iterator[None]:
         raise
     except Exception as error:  # the client raises its own, its HTTP library's and the system's errors
         status = getattr(getattr(error, "response", None), "status_code", None)
-        hint = " Check the name, and log in with `hf auth login`." if status in (401, 403, 404) else ""
-        raise SVLTAError(f"{doing}: {type(error).__name__}{f' ({status})' if status else ''}.{hint}") from None
+        reason = _reason(error, status)
+        told = f"{reason or type(error).__name__}{f' ({status})' if status else ''}"
+        raise SVLTAError(f"{doing}: {told}.{_advice(error, status, reason)}") from None
+
+
+def _reason(error: BaseException, status: int | None) -> str:
+    """The server's own words if it answered, and else the client's."""
+    from huggingface_hub import get_token
+
+    reason = str(getattr(error, "server_message", None) or "") if status else str(error)
+    if status and not reason:
+        # The client rewords some errors, such as a missing repository's, and leaves the server's words in the first.
+        reason = str(getattr(error.__cause__, "server_message", None) or "")
+    reason = _A_CREDENTIAL.sub("[hidden]", without_secrets(reason, [get_token() or ""]))
+    return " ".join(reason.split())[:_MAX_REASON].rstrip(".")
+
+
+def _advice(error: BaseException, status: int | None, reason: str) -> str:
+    if _A_QUOTA.search(reason) and status != 429:
+        return ""
+    if status in (401, 404) or (status == 403 and (not reason or _A_PERMISSION.search(reason))):
+        return " Check the name, and log in with `hf auth login`."
+    if status:
+        may_pass = status in (408, 409, 412, 429) or status >= 500 or not reason
+    else:
+        # The client raises a ValueError for what it finds wrong in our files, such as a card's metadata.
+        may_pass = not isinstance(error, ValueError)
+    return " That may pass, so run the command again." if may_pass else ""
 
 
 def local_or_fetched(name: str | Path, patterns: list[str]) -> Path:
@@ -73,10 +105,10 @@ def publish(repo: str, kind: str, files: Files, public: bool, overwrite: bool = 
 
     check_id(repo)
     api = HfApi()
-    with hub_errors(f"Cannot publish to {repo}, which is unchanged; run the command again"):
-        # Private at first even if it is to be public, so that nobody meets it empty.
+    with hub_errors(f"Cannot publish to {repo}, whose files are unchanged"):
+        # Public from the start if it is to be, since private storage has a small quota.
         address = api.create_repo(
-            repo, repo_type=kind, private=True, exist_ok=True, space_sdk="static" if kind == "space" else None
+            repo, repo_type=kind, private=not public, exist_ok=True, space_sdk="static" if kind == "space" else None
         )
         info = api.repo_info(repo, repo_type=kind)
         if not info.private and not public:
@@ -93,6 +125,11 @@ def publish(repo: str, kind: str, files: Files, public: bool, overwrite: bool = 
         untouched = kind == "space" and len(api.list_repo_commits(repo, repo_type=kind)) <= 1
         if not (overwrite or untouched):
             _check_replaceable(repo, present & {*files, *earlier}, earlier, fetch)
+        still_private = bool(info.private)
+        if public and still_private and present <= {".gitattributes"}:
+            # It is empty, so an upload that then fails has exposed nothing.
+            api.update_repo_settings(repo, private=False, repo_type=kind)
+            still_private = False
         ledger = {name: _digest_if_text(name, files[name]) for name in sorted(files)}
         listed = files | {_LEDGER: json.dumps(ledger, indent=1).encode()}
         added = [CommitOperationAdd(name, content) for name, content in listed.items()]
@@ -100,8 +137,8 @@ def publish(repo: str, kind: str, files: Files, public: bool, overwrite: bool = 
         api.create_commit(
             repo, [*added, *deleted], commit_message="Publish with svlta", repo_type=kind, parent_commit=info.sha
         )
-    if public and info.private:
-        with hub_errors(f"{repo} has the files but is still private; run the command again"):
+    if public and still_private:
+        with hub_errors(f"{repo} has the files but is still private"):
             api.update_repo_settings(repo, private=False, repo_type=kind)
     return str(address)
 

@@ -1,6 +1,8 @@
 """What a run may record of a model: enough to tell it from another, and no key, token or local path."""
 
+import json
 import re
+from collections.abc import Iterable
 from pathlib import PureWindowsPath
 from typing import Any
 from urllib.parse import urlsplit
@@ -11,8 +13,9 @@ _A_PATH = re.compile(r"[/~\\]|\.{1,2}[/\\]|[A-Za-z]:[/\\]|\w+://")
 _A_COMMON_SEGMENT = re.compile(r"|api|openai|v\d(?:alpha|beta)?")
 _A_CREDENTIAL = re.compile(r"key$|^token$|(?:access|api|auth|bearer|hf|session).?token|secret|passw|auth|credential")
 # Fields that hold a word from a short list. Any other text in a request might be private.
-_PLAIN_FIELDS = ("reasoning_effort", "effort", "verbosity", "service_tier", "type", "detail")
+_PLAIN_FIELDS = ("reasoning_effort", "effort", "verbosity", "service_tier", "type", "detail", "video_backend")
 _HIDDEN = "hidden"
+_MIN_SECRET = 6  # characters; hiding anything shorter would garble a message
 
 
 def public_model(identity: dict[str, Any]) -> dict[str, Any]:
@@ -57,6 +60,14 @@ def secrets_in(url: str) -> list[str]:
     segments = [segment for segment in address.path.split("/") if not _A_COMMON_SEGMENT.fullmatch(segment)]
     values = [pair.rpartition("=")[2] for pair in address.query.split("&")]
     return [secret for secret in (address.username, address.password, *segments, *values) if secret]
+
+
+def without_secrets(text: str, secrets: Iterable[str]) -> str:
+    """Each is hidden as it stands, and as JSON would quote it."""
+    for secret in sorted(secrets, key=len, reverse=True):
+        if len(secret) >= _MIN_SECRET:
+            text = text.replace(secret, "[hidden]").replace(json.dumps(secret)[1:-1], "[hidden]")
+    return text
 
 
 def _public_field(name: str, value: Any) -> Any:

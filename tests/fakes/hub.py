@@ -30,6 +30,9 @@ class Hub(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
         self.address, self.repos, self.broken = f"http://127.0.0.1:{self.server_port}", {}, False
+        self.refusals = {}
+        """For a call such as `commit` or `validate-yaml`, the status and the body that it gets."""
+        self.has_private_storage = True
 
     def environment(self, folder):
         return {
@@ -52,6 +55,9 @@ class Handler(BaseHTTPRequestHandler):
 
     def answer(self):
         body, path = self.rfile.read(int(self.headers.get("Content-Length", 0))), unquote(urlsplit(self.path).path)
+        for call, (status, reason) in self.server.refusals.items():
+            if f"/{call}" in path:
+                return self.reply(reason, status, Content_Type="application/json")
         if path == "/api/validate-yaml":
             return self.reply({})
         if path == "/api/repos/create":
@@ -94,6 +100,9 @@ class Handler(BaseHTTPRequestHandler):
                         ]
                     }
                 )
+            case "commit" if repo.private and not self.server.has_private_storage:
+                reason = {"error": "Private repository storage limit reached"}
+                return self.reply(reason, 403, Content_Type="application/json")
             case "commit":
                 return self.reply({}, 400) if self.server.broken else self.commit(repo, name, body)
             case "commits":
