@@ -86,14 +86,44 @@ def _defaults(given: dict[str, Any], preset: str | None, config: str | None) -> 
         defaults |= {"prompt": CONFIGS[config].prompt, "frames": CONFIGS[config].frames}
     if preset:
         check_choice("preset", preset.lower(), PRESETS)
-        defaults |= {name: value for name, value in PRESETS[preset.lower()].items() if name != "route"}
+        defaults |= _preset_options(PRESETS[preset.lower()], given)
     if "frames" in given and "fps" not in given:
         defaults.pop("fps", None)
     if "fps" in given:
         defaults["frames"] = MAX_FRAMES
-    if "base_url" in given:
-        defaults.pop("key_env", None)
     return defaults
+
+
+def _preset_options(preset: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]:
+    """Its way of asking suits any model. Its provider's address and key go together, and only where they are meant."""
+    left_out = ["route", "family", "retired"]
+    if "base_url" in preset and not _means_its_provider(preset, given):
+        left_out += ["base_url", "key_env"]
+    return {name: value for name, value in preset.items() if name not in left_out}
+
+
+def _means_its_provider(preset: dict[str, Any], given: dict[str, Any]) -> bool:
+    model = given.get("model", preset["model"])
+    if not (isinstance(model, str) and model.startswith("openai:")):
+        return False
+    if "base_url" in given:
+        return given["base_url"].rstrip("/") == preset["base_url"].rstrip("/")
+    name = model.removeprefix("openai:").removeprefix("models/")
+    if name.startswith(preset["family"]) or given.get("key_env") == preset["key_env"]:
+        return True
+    if "key_env" in given:
+        raise SVLTAError(f"Add --base-url to say where the key goes: {name} may not be at {preset['base_url']}.")
+    return False
+
+
+def _refuse_if_retired(choice: ModelChoice) -> None:
+    """Only at its own provider: another server may still have a model of that name."""
+    for name, preset in PRESETS.items():
+        if preset.get("retired") and (choice.model, choice.base_url) == (preset["model"], preset.get("base_url")):
+            raise SVLTAError(
+                f"{name} is retired. Add --model openai:NAME with a current model, and the preset gives it the "
+                "paper's settings."
+            )
 
 
 def load(choice: ModelChoice, asking: Asking, eval_set: EvalSet) -> Model:
@@ -137,6 +167,7 @@ def _language_model(choice: ModelChoice, asking: Asking, durations: tuple[float,
             FunctionModel.from_file(choice.model) if isinstance(choice.model, str) else FunctionModel.of(choice.model)
         )
     if choice.route == "openai":
+        _refuse_if_retired(choice)
         require("api", "openai")
         from svlta.evaluation.vidllm.hosted import HostedModel
 
