@@ -1,15 +1,25 @@
 """What the evaluator asks of a model, whatever its route."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Collection
 from typing import Any, Literal
 
 from svlta.evaluation.asking.questions import Question
 from svlta.evaluation.scoring.predictions import Prediction
+from svlta.generation.common.errors import SVLTAError
 from svlta.generation.video.identity import video_digest
 
 
 class Unanswered(Exception):
     """A passing fault. The questions are asked again on the next run, and never scored as wrong."""
+
+
+class SpoiledAnswers(SVLTAError):
+    """Stops the run. The answers with these ids were not given on the whole question, and must not be kept."""
+
+    def __init__(self, message: str, ids: Collection[str] = ()) -> None:
+        super().__init__(message)
+        self.ids = ids
 
 
 class Model(ABC):

@@ -10,7 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from svlta.evaluation.asking.model import Model
+from svlta.evaluation.asking.model import Model, SpoiledAnswers
 from svlta.evaluation.asking.questions import Asking
 from svlta.evaluation.reports.report import report_page
 from svlta.evaluation.running import inference, resuming
@@ -142,7 +142,11 @@ class _Evaluation:
         total = inference.count(share)
         description = "Asking" if self.processes.size == 1 else f"Asking (process {self.processes.rank})"
         with progress(description, total, total - inference.count(todo)) as advance:
-            return inference.ask(self.model, self.asking, todo, save, advance)
+            try:
+                return inference.ask(self.model, self.asking, todo, save, advance)
+            except SpoiledAnswers as fault:
+                self.writer.take_back(fault.ids)
+                raise
 
     def _stamps(self) -> dict[str, dict[str, str]]:
         """For each row, what its answer must record of the question, because the id does not."""

@@ -2,7 +2,7 @@
 
 import json
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -64,17 +64,7 @@ class RunWriter:
         self._log = None
 
     def saved(self) -> dict[str, Prediction]:
-        answers = {}
-        for log in self._logs():
-            for number, line in enumerate(whole_lines(log), start=1):
-                try:
-                    prediction = Prediction.model_validate(json.loads(line))
-                except ValueError:
-                    raise SVLTAError(
-                        f"{log}, line {number} is damaged. Delete that line, and it will be asked again."
-                    ) from None
-                answers[prediction.id] = prediction
-        return answers
+        return {answer.id: answer for log in self._logs() for answer in _answers_in(log)}
 
     def save(self, predictions: Iterable[Prediction]) -> None:
         if not (lines := "".join(prediction.line() for prediction in predictions)):
@@ -87,6 +77,14 @@ class RunWriter:
             file.write(lines)
         self._log = log
 
+    def take_back(self, ids: Collection[str]) -> None:
+        """Unsave those of these answers that this writer saved."""
+        if log := self._log:
+            self._log = None
+            # The rest go to a new log first, so that a kill in between loses none of them.
+            self.save(answer for answer in _answers_in(log) if answer.id not in ids)
+            log.unlink()
+
     def finish(self, marked: Marked, result: Result, report: str) -> None:
         marks = marked.rows.select([name for name in _MARKED_COLUMNS if name in marked.rows.column_names])
         marks = marks.append_column("status", [marked.statuses]).append_column("iou", [marked.ious])
@@ -97,3 +95,13 @@ class RunWriter:
 
     def _logs(self) -> list[Path]:
         return sorted((self.folder / _ANSWERS).glob(_A_LOG))
+
+
+def _answers_in(log: Path) -> Iterator[Prediction]:
+    for number, line in enumerate(whole_lines(log), start=1):
+        try:
+            yield Prediction.model_validate(json.loads(line))
+        except ValueError:
+            raise SVLTAError(
+                f"{log}, line {number} is damaged. Delete that line, and it will be asked again."
+            ) from None

@@ -1,147 +1,95 @@
 """Any OpenAI-compatible endpoint."""
 
-import json
-import os
-from base64 import b64encode
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
-from typing import Any
-from urllib.parse import urlsplit
-
-import openai
-
 from svlta.evaluation.asking.choice import ModelChoice
-from svlta.evaluation.asking.model import Model, Unanswered
+from svlta.evaluation.asking.model import Model
 from svlta.evaluation.asking.questions import Asking, Question
 from svlta.evaluation.scoring.predictions import FILTERED, Prediction
+from svlta.evaluation.vidllm.endpoint.connection import Connection
+from svlta.evaluation.vidllm.endpoint.content import Content, Part
+from svlta.evaluation.vidllm.endpoint.dropped_frames import FrameCheck
+from svlta.evaluation.vidllm.endpoint.faults import Fault
+from svlta.evaluation.vidllm.endpoint.fields import Adjustments, Fields, own_fields
+from svlta.evaluation.vidllm.endpoint.replies import Reply
 from svlta.generation.common.errors import SVLTAError
-from svlta.generation.common.privacy import public_endpoint, secrets_in, texts_in
-from svlta.generation.video.frames import jpeg
+from svlta.generation.common.privacy import texts_in
 
-_OPENAI = "https://api.openai.com/v1"
-_HOPELESS = (openai.AuthenticationError, openai.PermissionDeniedError, openai.NotFoundError)
-# Servers spell their `finish_reason` in many ways.
-_GAVE_UP = ("abort", "error", "cancel", "fail", "timeout", "insufficient")
-_CUT_OFF = ("length", "max_tokens", "repetition")
-_MIN_SECRET = 6  # characters; hiding anything shorter would garble a message
+_NO_SUCH_MODEL = r"model_not_found|retired|decommissioned|shut down|model\b.*\b(?:deprecated|no longer available)"
 
 
 class HostedModel(Model):
     def __init__(self, choice: ModelChoice, asking: Asking) -> None:
+        as_video = choice.feed == "video"
+        if as_video and any(side % 2 for side in asking.size):
+            raise SVLTAError("--feed video needs a --size whose width and height are even.")
+        own = own_fields(choice.request)
+        self._connection = Connection(choice, secrets=texts_in(own))
+        self._fields = Fields(own, asking, self._connection.is_openai, as_video)
+        self._content = Content(as_video)
+        self._frame_check = FrameCheck(self._content, self._tokens_of)
         self.concurrency = choice.concurrency
-        self._name = choice.model.removeprefix("openai:")
-        self._retries = choice.retries
-        usual = os.environ.get("OPENAI_BASE_URL") or _OPENAI
-        url = choice.base_url or usual
-        try:
-            origin = _origin(url)
-            extra = dict(json.loads(choice.request))
-        except (ValueError, TypeError):
-            raise SVLTAError(
-                "--base-url must be an address such as http://localhost:8000/v1, and --request a JSON object."
-            ) from None
-        if not self._name:
-            raise SVLTAError("Expected --model openai:NAME.")
-        is_openai = origin == _origin(_OPENAI)
-        # A local port may be a tunnel to anywhere, so OpenAI's settings go only where the user has pointed them.
-        is_usual = is_openai or url.rstrip("/") == usual.rstrip("/")
-        key = _key(choice.key_env or ("OPENAI_API_KEY" if is_usual else ""), needed=is_openai or bool(choice.key_env))
-        with nullcontext() if is_usual else _openai_settings_hidden():
-            self._client = openai.OpenAI(base_url=url, api_key=key or "none", max_retries=choice.retries)
-        limit = "max_completion_tokens" if is_openai else "max_tokens"
-        request = {"temperature": 0, limit: asking.max_new_tokens} | extra
-        self._request = {name: value for name, value in request.items() if value is not None}
-        self._key = key
-        self._secrets = [key, *secrets_in(url), *texts_in(self._request)]
-        self._endpoint = public_endpoint(url)
-        self._reached = False
-        self.identity = {"route": "openai", "name": self._name, "endpoint": self._endpoint, "request": self._request}
+        self.identity = {
+            "route": "openai",
+            "name": self._connection.name,
+            "endpoint": self._connection.endpoint,
+            "request": self._fields.planned,
+        }
+        if as_video:
+            self.identity["fed_as"] = "video"
 
     def answer(self, questions: list[Question]) -> list[Prediction]:
         return [self._answer(question) for question in questions]
 
     def _answer(self, question: Question) -> Prediction:
-        # An endpoint never learns a frame's time but from the text.
-        content = question.with_times(lambda frame: {"type": "image_url", "image_url": {"url": _data_url(frame)}})
-        for _ in range(1 + self._retries):
+        content = self._content.of(question)
+        while True:
+            reply, adjustments = self._send(content)
+            if reply.filtered:
+                break
+            self._frame_check.check(question, content, reply)
+            if not (reply.needs_room and self._fields.make_room(adjustments)):
+                break
+        prediction = _prediction(question, reply)
+        notes = adjustments.notes()
+        return prediction.model_copy(update={"adjusted": notes}) if notes else prediction
+
+    def _send(self, content: list[Part]) -> tuple[Reply, Adjustments]:
+        """The reply, and the adjustments that it took to get one."""
+        while True:
+            adjustments = self._fields.adjustments
             try:
-                reply = self._send([{"role": "user", "content": content}])
-                finish = str(reply.choices[0].finish_reason).lower()
-                if not any(word in finish for word in _GAVE_UP):
-                    return self._prediction(question, reply, finish)
-            except (AttributeError, LookupError, TypeError, json.JSONDecodeError):
-                raise Unanswered("the reply was not a chat completion") from None
-        raise Unanswered(f"the server gave up on its reply, with {finish[:40]!r}")
+                return self._connection.send(content, self._fields.under(adjustments)), adjustments
+            except Fault as fault:
+                if fault.is_filter:
+                    return Reply(filtered=True), adjustments
+                if not self._fields.give_way(adjustments, fault):
+                    message = f"{self._connection.endpoint} refused: {fault}. {self._advice(fault)}"
+                    raise SVLTAError(message.strip()) from None
 
-    def _send(self, messages: Any) -> Any:
+    def _tokens_of(self, content: list[Part]) -> int:
         try:
-            reply = self._client.chat.completions.create(model=self._name, messages=messages, extra_body=self._request)
-        except _HOPELESS as error:
-            hint = "Check the model's name, --base-url, and the key (--key-env names its variable)."
-            raise SVLTAError(f"{self._endpoint} refused: {self._told(error)}. {hint}") from None
-        except openai.APIConnectionError as error:
-            if type(error.__cause__).__name__ == "ConnectError" and not self._reached:
-                raise SVLTAError(f"Nothing answers at {self._endpoint}. Is the server running?") from None
-            raise Unanswered(f"the reply broke off: {self._told(error.__cause__ or error)}") from None
-        except openai.APIError as error:
-            self._reached = True
-            raise Unanswered(self._told(error)) from None
-        self._reached = True
-        return reply
+            return self._connection.send(content, self._fields.under(self._fields.adjustments)).prompt_tokens
+        except Fault:
+            # A request that the user did not ask for must not stop the run.
+            return 0
 
-    def _prediction(self, question: Question, reply: Any, finish: str) -> Prediction:
-        if "filter" in finish:
-            return question.said("", why_empty=FILTERED, served_by=reply.model)
-        message = reply.choices[0].message
-        text = _hidden(_text_of(message.content) or message.refusal or "", [self._key])
-        reasoned = getattr(message, "reasoning_content", None) or getattr(message, "reasoning", None)
-        cut_off = any(word in finish for word in _CUT_OFF)
-        return question.said(text, cut_off, "with reasoning only" if reasoned else None, reply.model)
-
-    def _told(self, error: BaseException) -> str:
-        return _hidden(str(error) or type(error).__name__, self._secrets)[:300]
+    def _advice(self, fault: Fault) -> str:
+        if fault.is_out_of_quota:
+            return "The account's quota is used up. The answers so far are saved."
+        if fault.is_too_long:
+            return "Lower --frames, --size or --max-new-tokens, or raise the server's limit."
+        if fault.status in (404, 410) or fault.mentions(_NO_SUCH_MODEL):
+            return (
+                "Check the model's name and --base-url. If the model is retired, add --model openai:NAME with a "
+                "current one: a --preset gives its settings to any model."
+            )
+        if fault.status in (401, 403):
+            return "Check the model's name, --base-url, and the key (--key-env names its variable)."
+        if self._content.as_video:
+            return "If the server takes no video, use --feed images. A null in --request leaves a field out."
+        return ""
 
 
-def _origin(url: str) -> tuple[str, str, int | None]:
-    address = urlsplit(url)
-    if address.scheme not in ("http", "https") or not address.hostname:
-        raise ValueError
-    return address.scheme, address.hostname, address.port
-
-
-def _key(variable: str, needed: bool) -> str:
-    key = os.environ.get(variable, "").strip()
-    if needed and not key:
-        # What was given for a variable's name may be the key itself.
-        name = variable if variable.isupper() else "that --key-env names"
-        raise SVLTAError(f"Put the key in the environment variable {name}.")
-    return key
-
-
-@contextmanager
-def _openai_settings_hidden() -> Iterator[None]:
-    """The client reads an organisation, a project and headers from the environment, and sends them to any host."""
-    hidden = {name: os.environ.pop(name) for name in list(os.environ) if name.startswith("OPENAI_")}
-    try:
-        yield
-    finally:
-        os.environ.update(hidden)
-
-
-def _hidden(text: str, secrets: list[str]) -> str:
-    """Some servers quote the request back."""
-    for secret in sorted(secrets, key=len, reverse=True):
-        if len(secret) >= _MIN_SECRET:
-            text = text.replace(secret, "[hidden]")
-    return text
-
-
-def _text_of(content: Any) -> str:
-    """Some servers give a list of parts, with the reasoning in parts of its own."""
-    if isinstance(content, list):
-        return "".join(part["text"] for part in content if part["type"] == "text")
-    return content or ""
-
-
-def _data_url(frame: Any) -> str:
-    return "data:image/jpeg;base64," + b64encode(jpeg(frame)).decode()
+def _prediction(question: Question, reply: Reply) -> Prediction:
+    if reply.filtered:
+        return question.said("", why_empty=FILTERED, served_by=reply.served_by)
+    return question.said(reply.text, reply.cut_off, "with reasoning only" if reply.reasoned else None, reply.served_by)

@@ -10,6 +10,15 @@ def completion(text="From 2 to 9 seconds.", finish="stop", model="m-2027", **mor
     return 200, {"model": model, "choices": [{"index": 0, "finish_reason": finish, "message": message}]}
 
 
+def error(status, message, **more):
+    return status, {"error": {"message": message, **more}}
+
+
+def with_usage(reply, **usage):
+    status, body = reply
+    return status, body | {"usage": usage}
+
+
 TORN = "torn", completion()[1]
 
 
@@ -35,3 +44,11 @@ class Endpoint(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Scripted)
         self.requests, self.lock, self.script = [], threading.Lock(), lambda number: completion()
+
+    def serve_forever(self, poll_interval=0.02):
+        """`shutdown` waits for the next poll."""
+        super().serve_forever(poll_interval)
+
+    def replies(self, reply_to):
+        """Reply by what a request holds, and not by its number."""
+        self.script = lambda number: reply_to(self.requests[number - 1])

@@ -1,0 +1,1 @@
+"""The parts of talking to an OpenAI-compatible endpoint."""
