@@ -432,7 +432,10 @@ def test_openais_settings_go_only_where_the_user_has_pointed_them(server, monkey
     monkeypatch.setenv("OPENAI_BASE_URL", f"http://127.0.0.1:{server.server_port}/v1")
     ask(HostedModel(ModelChoice("openai:m"), Asking()))
     ask(hosted(server, "/elsewhere/v1"))
-    assert [request["headers"].count("mine") for request in server.requests] == [0, 1, 3, 0]
+    unnamed, named, usual, elsewhere = (request["headers"] for request in server.requests)
+    assert [headers.count("mine") for headers in (unnamed, named, elsewhere)] == [0, 1, 0]
+    # Only newer clients read the custom headers.
+    assert "sk-mine" in usual and "org-mine" in usual
 
 
 def test_no_secret_or_path_reaches_the_run_or_a_message(evaluate, server, tmp_path):
