@@ -94,3 +94,12 @@ def test_a_simple_back_end_gets_the_frames_and_their_times(work, server, url, ro
     text = "".join(part.get("text", "") for part in parts)
     assert [part["type"] for part in parts].count("image_url") == 3
     assert f"Its frames are at 0.0, {rows[0]['duration'] / 3:.1f}, " in text
+
+
+def test_a_back_end_gets_the_file_that_render_wrote(work, server, url):
+    (video,) = svlta.render("qa", "videos", limit=1, size=(32, 24), fps=0.5, workers=1)
+    svlta.lmms_eval("my tasks", videos="videos")
+    lmms_eval(work, f"{url},pass_video_url=true", "--tasks", "svlta_qa", "--limit", 1)
+
+    (request,) = server.requests
+    assert request["messages"][-1]["content"][0]["video_url"] == {"url": f"file://{video.resolve()}"}
