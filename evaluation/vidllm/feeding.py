@@ -71,7 +71,7 @@ def _images(processor: Any, questions: list[Question]) -> dict[str, Any]:
 def _videos(processor: Any, questions: list[Question]) -> dict[str, Any]:
     filled = [_filled(question, frames_per_patch(processor)) for question in questions]
     media = {
-        "videos": [question.frames.copy() for question in filled],
+        "videos": [[question.frames.copy()] for question in filled],
         "video_metadata": [_metadata(question) for question in filled],
         "do_sample_frames": False,
     }

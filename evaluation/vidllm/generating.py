@@ -4,7 +4,8 @@ The questions about a video begin with the same tokens, which hold all of its fr
 question goes on from a copy of their cache.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import dataclass
 from itertools import groupby
@@ -132,7 +133,9 @@ class _Prefix:
         self._length = _common_length(inputs)
         start = {name: value[:, : self._length] for name, value in _per_token(inputs[0]).items()}
         # Through `generate`, which knows how each model numbers its positions. The token that it writes is not cached.
-        self._cache = decoder.generate(inputs[0] | start, 1)[1][_CACHE]
+        with _calls_of(decoder.model) as calls:
+            self._cache = decoder.generate(inputs[0] | start, 1)[1][_CACHE]
+        self._positions: Any = calls[-1].get("position_ids") if calls else None
         # A sliding window or a recurrent state would count the padding between the prefix and a question.
         self.allows_padding = all(type(layer) is DynamicLayer for layer in self._cache.layers)
 
@@ -144,7 +147,18 @@ class _Prefix:
             cache.batch_repeat_interleave(len(batch))
         width = max(map(_length, batch)) + min_padding
         inputs = {name: torch.cat([self._padded(own, name, width) for own in batch]) for name in _per_token(batch[0])}
+        if self._positions is not None and self._positions.dim() == 3:
+            inputs["position_ids"] = self._continued_positions(inputs["attention_mask"])
         return self._decoder.generate(inputs, max_tokens, **{_CACHE: cache}, **options)
+
+    def _continued_positions(self, mask: torch.Tensor) -> torch.Tensor:
+        """Positions in time, height and width go on from the prefix's last token.
+
+        Some models would go on from its greatest position, which differs only for long videos and so escapes the check.
+        """
+        prefix = self._positions.expand(-1, len(mask), -1)
+        steps = mask[:, self._length :].cumsum(dim=1).to(prefix.device)
+        return torch.cat([prefix, prefix[..., -1:] + steps], dim=-1)
 
     def _padded(self, inputs: Inputs, name: str, width: int) -> torch.Tensor:
         """Masked copies of the last token go after the prefix, so that every question ends where its answer begins."""
@@ -152,6 +166,14 @@ class _Prefix:
         padding = values[:, -1:].expand(-1, width - values.shape[1])
         padding = torch.zeros_like(padding) if name == "attention_mask" else padding
         return torch.cat([values[:, : self._length], padding, values[:, self._length :]], dim=1)
+
+
+@contextmanager
+def _calls_of(model: Any) -> Iterator[list[Inputs]]:
+    """The keyword arguments of each of its forward passes."""
+    calls: list[Inputs] = []
+    with model.register_forward_pre_hook(lambda _, __, given: calls.append(given), with_kwargs=True):
+        yield calls
 
 
 def _agree(plain: tuple[torch.Tensor, ...], shared: tuple[torch.Tensor, ...], rounding: float) -> bool:

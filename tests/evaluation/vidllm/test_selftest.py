@@ -17,9 +17,9 @@ from svlta.generation.common.errors import SVLTAError
 EIGHT = Asking(frames=8)
 FAULTS = {
     "the metadata is dropped": (lambda videos: {"video_metadata": None}, "time of the frame|s apart"),
-    "the order is reversed": (lambda videos: {"videos": [video[::-1].copy() for video in videos]}, "not in order"),
+    "the order is reversed": (lambda videos: {"videos": [[video[::-1].copy()] for [video] in videos]}, "not in order"),
     "frames are repeated": (
-        lambda videos: {"videos": [video[::2].repeat(2, axis=0) for video in videos]},
+        lambda videos: {"videos": [[video[::2].repeat(2, axis=0)] for [video] in videos]},
         "4 came out",
     ),
 }
