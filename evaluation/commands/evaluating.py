@@ -59,7 +59,7 @@ def evaluate(
         str | None, typer.Option(help="blind, a Hub id or folder, openai:NAME, or FILE.py:FUNCTION.")
     ] = None,
     preset: Annotated[
-        str | None, typer.Option(help="The settings of one of the paper's models, such as gpt-4o.")
+        str | None, typer.Option(help="The settings of one of the paper's models, such as timechat.")
     ] = None,
     split: options.Split = "test",
     limit: Limit = None,

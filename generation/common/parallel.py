@@ -39,6 +39,8 @@ class _Worker(SpawnProcess):
     """
 
     def start(self) -> None:
+        # Else Python would wait for it for ever, if Ctrl-C came just as its pool was being shut down.
+        self.daemon = True
         with _STARTING:
             script = sys.modules["__main__"]
             sys.modules["__main__"] = ModuleType("__main__")
