@@ -27,6 +27,8 @@ from svlta.generation.common.console import err, progress
 from svlta.generation.common.errors import SVLTAError, UnreadableVideo
 from svlta.generation.rows.configs import CONFIGS
 
+_MAX_REASONS = 20
+
 
 def run_evaluation(
     load: Callable[[], Model],
@@ -122,9 +124,10 @@ class _Evaluation:
         answers = self._saved()
         _check_one_model(resuming.servers_models(answers.values()))
         if missing := sum(row["id"] not in answers for row in self.rows):
+            reasons = "".join(f"\n  {reason}" for reason in list(dict.fromkeys(failures))[:_MAX_REASONS])
             raise SVLTAError(
-                f"{missing:,} of {len(self.rows):,} questions got no answer ({failures[-1]}). Nothing was scored: run "
-                "the same command again to ask just those."
+                f"{missing:,} of {len(self.rows):,} questions got no answer:{reasons}\n"
+                "Nothing was scored. Once that is mended or has passed, the same command asks just those."
             )
         return {row["id"]: answers[row["id"]] for row in self.rows}
 

@@ -5,14 +5,13 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
+from svlta.evaluation.parsing.passages import OPENS_REASONING
 from svlta.generation.common.errors import SVLTAError
 
 Part = dict[str, Any]
 
 _OWN_OPTIONS = ("conversation", "messages", "add_generation_prompt", "tokenize")
-_ENDS_IN_REASONING = re.compile(
-    r"(?:[<\[◁](?:think|thinking|thought|reasoning)[>\]▷]|<\|begin_of_thought\|>)\s*\Z", re.I
-)
+_ENDS_IN_REASONING = re.compile(rf"(?:{OPENS_REASONING.pattern})\s*\Z", re.IGNORECASE)
 _TAG_OR_CHARACTER = re.compile(r"<[^<>]*>|.", re.DOTALL)
 
 

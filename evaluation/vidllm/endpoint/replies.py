@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from svlta.evaluation.asking.model import Unanswered
+from svlta.evaluation.parsing.passages import OPENS_REASONING
 
 # Servers spell their `finish_reason` in many ways.
 _FILTERED = re.compile(r"filter|safety|prohibited|block|recitation|spii|refusal|sensitive|guardrail")
@@ -13,8 +14,8 @@ _GAVE_UP = re.compile(r"abort|error|cancel|fail|timeout|insufficient")
 _AT_LIMIT = re.compile(r"length|max_tokens")
 _BLOCKED_PROMPT = re.compile(r'"block_?reason": "\w|"filtered": true', re.IGNORECASE)
 # A chat template may open the tag itself, so that only the first words show the reasoning.
-_OPENS_REASONING = re.compile(
-    r"\s*(?:[<\[◁](?:think|thought|reason)|<\|begin_of_thought|<\|channel\|>analysis"
+_READS_AS_REASONING = re.compile(
+    rf"\s*(?:{OPENS_REASONING.pattern}"
     r"|thinking process|(?:okay|alright|got it|hmm|so), (?:let|so|i need|the user)|the user (?:wants|is asking))",
     re.IGNORECASE,
 )
@@ -45,7 +46,7 @@ class Reply:
     @property
     def needs_room(self) -> bool:
         """Whether reasoning used up the token limit."""
-        reasoned = self.reasoned or bool(_OPENS_REASONING.match(self.text))
+        reasoned = self.reasoned or bool(_READS_AS_REASONING.match(self.text))
         return reasoned and bool(_AT_LIMIT.search(self.finish))
 
     @property

@@ -67,6 +67,8 @@ def test_every_reported_fault():
         ("It is 10-20 s. Sorry, I meant 30-40 s.", (30, 40)),
         ("She takes 2 to 3 plates between 45 and 57 seconds.", (45, 57)),
         ('{"box": [12, 45, 31, 40], "time": [12.0, 20.5]}', (12, 20.5)),
+        ("<|channel>thought\nThe event occurs from 3 to 4 seconds.<channel|>From 8 to 9.", (8, 9)),
+        ("<|channel>thought\nThe event occurs from 3 to 4 seconds.", None),
         ("from 3 to 4, I think</think>From 8 to 9.", (8, 9)),
         ("It takes about 5 to 8 seconds.", None),
         ("It happens at 12 seconds and 30 seconds.", None),

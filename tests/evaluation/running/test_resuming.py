@@ -91,7 +91,7 @@ def test_another_video_under_the_same_name_is_noticed(here):
 
 def test_a_video_that_is_much_shorter_than_its_annotation_is_not_scored(here):
     film("videos/v1.mp4", 2, 3, seconds=3)
-    with pytest.raises(svlta.SVLTAError, match=r"v1\.mp4.*Nothing was scored"):
+    with pytest.raises(svlta.SVLTAError, match=r"v1\.mp4.*\nNothing was scored"):
         run("bright")
 
 
