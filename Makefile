@@ -2,12 +2,11 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test test-all lint
+.PHONY: demo test test-all test-lowest lint
 
 demo: $(VENV)/.core
 	$(BIN)/svlta generate
 	$(BIN)/svlta show
-	rm -rf runs/demo
 	$(BIN)/svlta eval --model blind --config qa --out runs/demo
 	@printf '\nOpen show/index.html to watch the videos. To use the commands: source $(BIN)/activate\n'
 
@@ -16,6 +15,14 @@ test: lint
 
 test-all: lint $(VENV)/.lmms
 	$(BIN)/pytest --numprocesses 2 --dist loadfile -m ""
+
+# The same tests, at the lowest version of each library that pyproject.toml names.
+test-lowest: $(VENV)/.dev
+	$(BIN)/pip install --quiet uv
+	$(BIN)/uv venv --quiet --clear --seed --python $(BIN)/python $(VENV)/lowest
+	$(BIN)/uv pip install --quiet --python $(VENV)/lowest --resolution lowest-direct --editable ".[all]"
+	$(BIN)/uv pip install --quiet --python $(VENV)/lowest hypothesis nbclient playwright pytest pytest-xdist
+	$(VENV)/lowest/bin/pytest --numprocesses 2 --dist loadfile
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

@@ -44,7 +44,7 @@ def seconds(work: Callable[..., Any], *given: Any, **named: Any) -> float:
     return time.perf_counter() - start
 
 
-def _timed(*words: object, cwd: str | Path | None = None) -> tuple[float, int, str]:
+def timed(*words: object, cwd: str | Path | None = None) -> tuple[float, int, str]:
     """GNU time measures the peak, since a child of ours would inherit our own."""
     command = ["/usr/bin/time", "--format", "%e %M", *map(str, words)]
     done = subprocess.run(command, cwd=cwd, capture_output=True, text=True)
@@ -56,13 +56,13 @@ def _timed(*words: object, cwd: str | Path | None = None) -> tuple[float, int, s
 
 def run_svlta(*words: object, cwd: str | Path | None = None, before: Sequence[str] = ()) -> tuple[float, int]:
     """A command's seconds, and the peak megabytes of its largest process."""
-    return _timed(*before, sys.executable, "-m", "svlta", *words, cwd=cwd)[:2]
+    return timed(*before, sys.executable, "-m", "svlta", *words, cwd=cwd)[:2]
 
 
 def run_python(setup: str, call: str) -> tuple[float, int]:
     """A call's seconds, and the peak megabytes of a new process that makes it."""
     program = f"{setup}\nimport time\nbegan = time.perf_counter()\n{call}\nprint(time.perf_counter() - began)"
-    _, megabytes, printed = _timed(sys.executable, "-c", program)
+    _, megabytes, printed = timed(sys.executable, "-c", program)
     return float(printed.split()[-1]), megabytes
 
 
