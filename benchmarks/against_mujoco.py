@@ -16,7 +16,7 @@ from common import arguments, one_a_video, print_row, sample_rows, seconds
 from PIL import Image
 
 import svlta
-from svlta.generation.homes.places import layout
+from svlta.generation.homes.layout import layout
 from svlta.generation.simulator.drawing.stage import Stage, stage
 from svlta.generation.simulator.graphics import renderer
 from svlta.generation.simulator.graphics.renderer import p3d, shared_renderer

@@ -14,7 +14,8 @@ from svlta.generation.activity.rules import State, replay
 from svlta.generation.activity.vocabulary import ACTIONS, AGENTS, OBJECTS, PORTABLES, ROOMS, SCENES, Action, objects_in
 from svlta.generation.homes.builtin import builtin_home
 from svlta.generation.homes.floorplan import floor_plan
-from svlta.generation.homes.places import layout
+from svlta.generation.homes.layout import layout
+from svlta.generation.homes.people import AGENT_LOOKS
 from svlta.generation.recipe import Recipe, Step
 from svlta.generation.simulator.acting.body import Body, Pose, Vec
 from svlta.generation.simulator.acting.gait import feet_together
@@ -71,8 +72,7 @@ def people(rng: Random) -> Pictures:
     for facing in (-1.2, 0.6):
         for agent, person in AGENTS.items():
             parts, _ = Body(person == "woman").solve(Pose(spot, facing, feet_together(spot, facing)))
-            for name, node in home.person(agent).items():
-                node.set_mat(parts[name])
+            home.figure(AGENT_LOOKS[agent]).pose(parts)
             home.aim(Vec(spot.real, spot.imag - 1.3, 1.25), Vec(spot.real, spot.imag, 0.98), (224, 336))
             yield agent, shared_renderer().draw(home.camera, (224, 336))
 

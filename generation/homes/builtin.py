@@ -3,15 +3,13 @@
 from functools import cache
 
 from svlta.generation.activity.home import Home
-from svlta.generation.common.files import data_file
-from svlta.generation.homes.places import layout
-
-PEOPLE = data_file(__file__, "people")
+from svlta.generation.homes.layout import layout
+from svlta.generation.homes.people import PEOPLE
 
 
 @cache
 def builtin_home(scene: int) -> Home:
-    places = layout(scene).places
+    places = layout(scene).paper_places
     return Home(
         scene,
         rooms={name: place.room for name, place in places.items()},

@@ -52,3 +52,9 @@ def free_run(origins: np.ndarray, rays: np.ndarray, boxes: np.ndarray) -> np.nda
     enter = np.maximum(np.minimum(x0, x1), np.minimum(y0, y1))
     leave = np.minimum(np.maximum(x0, x1), np.maximum(y0, y1))
     return np.where((enter < leave) & (leave > 0), np.maximum(enter, 0), np.inf).min(axis=0, initial=np.inf)
+
+
+def distance_to_legs(point: complex, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
+    legs = ends - starts
+    along = ((point - starts) / legs).real.clip(0, 1)
+    return abs(starts + along * legs - point)

@@ -50,6 +50,8 @@ class Pose:
     bend: float = 0.0
     twist: float = 0.0
     nod: float = 0.0
+    glance: float = 0.0
+    """How far the head is turned to the left."""
     hands: tuple[Hand, Hand] = field(default_factory=lambda: (Hand(), Hand()))
 
 
@@ -66,7 +68,7 @@ class Body:
 
     def head(self, pose: Pose) -> p3d.LMatrix4f:
         neck = self.chest(pose).xform_point((0, 0, people.NECK))
-        return placed(neck, pose.facing + pose.twist, -pose.nod - 0.4 * pose.bend)
+        return placed(neck, pose.facing + pose.twist + pose.glance, -pose.nod - 0.4 * pose.bend)
 
     def reach(self, pose: Pose, hand: int, goal: Vec, via: Vec, share: float) -> None:
         """Send a hand a share of the way to the goal, and turn, lean and crouch as far as that needs."""

@@ -8,7 +8,7 @@ from functools import cache
 import numpy as np
 from scipy.ndimage import gaussian_filter1d, minimum_filter
 
-from svlta.generation.homes.places import Layout
+from svlta.generation.homes.layout import Layout
 from svlta.generation.homes.plane import clearance, free_run, grown
 from svlta.generation.simulator.acting.gait import TICK, Track, between, nearest_turn, smoothstep
 

@@ -8,7 +8,7 @@ from functools import lru_cache
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
-from svlta.generation.homes.builtin import PEOPLE
+from svlta.generation.homes.people import PEOPLE
 
 TICK = 0.05  # seconds between a track's samples
 _FEET_APART = 0.1  # from the middle of the body

@@ -8,13 +8,15 @@ from functools import lru_cache
 
 from svlta.generation.activity.rules import State
 from svlta.generation.activity.vocabulary import Action
-from svlta.generation.homes.builtin import PEOPLE
-from svlta.generation.homes.places import Layout
+from svlta.generation.homes.layout import Layout
+from svlta.generation.homes.people import PEOPLE
 from svlta.generation.simulator.acting.body import HIP_HEIGHT, UP, Body, Pose, Vec, lifted, placed
 from svlta.generation.simulator.acting.camera import Flight, View, view_of
-from svlta.generation.simulator.acting.gait import Track, ease, feet_together, nearest_turn
-from svlta.generation.simulator.acting.props import HELD, door_turn, resting
-from svlta.generation.simulator.assets.people import ANKLE, MOUTH
+from svlta.generation.simulator.acting.drinking import drink
+from svlta.generation.simulator.acting.gait import Track, ease, feet_together
+from svlta.generation.simulator.acting.holding import HELD, Grip, carried
+from svlta.generation.simulator.acting.props import door_turn, resting
+from svlta.generation.simulator.acting.walking import walk
 
 _STEP_BACK = 0.17  # towards a seat, before sitting down
 
@@ -42,8 +44,7 @@ class Moment:
     doors: dict[str, float]
     """How far open, from 0 to 1."""
     on: set[str]
-    held: dict[str, tuple[int, float, float]] = field(default_factory=dict)
-    """For each thing in hand: the hand, its facing and its tip."""
+    held: dict[str, Grip] = field(default_factory=dict)
     put: dict[str, tuple[str, str]] = field(default_factory=dict)
 
 
@@ -52,7 +53,9 @@ def journey(layout: Layout, kind: str, origin: str, goal: str, turned: bool) -> 
     start, end = layout.places[origin], layout.places[goal]
     seconds = PEOPLE["seconds"][kind] + layout.metres(origin, goal) / PEOPLE["gaits"][kind]["speed"]
     first = cmath.phase(start.facing) + math.pi * turned
-    track = Track.along(layout.route(origin, goal), first, cmath.phase(end.facing), seconds, kind)
+    route = layout.route(origin, goal)
+    assert route is not None
+    track = Track.along(route, first, cmath.phase(end.facing), seconds, kind)
     return track, Flight(layout, track, view_of(layout, origin), view_of(layout, goal))
 
 
@@ -83,47 +86,19 @@ class Performer:
         if state.seated and cue.action.kind != "stand":
             self._lower(pose, 1.0)
         if cue.turned and cue.action.kind in _AT_THE_PLACE:
-            self._step(pose, Track.shuffle(pose.at, pose.at, facing, self.facing), share / 0.3)
+            walk(pose, Track.shuffle(pose.at, pose.at, facing, self.facing), share / 0.3)
             share = max(share - 0.3, 0) / 0.7
         _PERFORMANCES[cue.action.kind](self, moment, share)
         for index, thing in enumerate(cue.hands):
             if thing and thing != cue.action.object:
-                self._hold(moment, thing, index)
+                moment.held[thing] = carried(pose, thing, index)
         return moment
-
-    def _hold(self, moment: Moment, thing: str, hand: int, settled: float = 0.0, facing: float = 0.0) -> None:
-        """Have the thing in hand, turned `settled` of the way from how it is carried to how it rests."""
-        pose = moment.pose
-        across = math.radians(HELD[thing].get("across", 0))
-        outwards = (1.1 + across) * pose.hands[hand].aside - across
-        carried = pose.facing + pose.twist + (outwards, -outwards)[hand]
-        turn = nearest_turn(facing, pose.facing) - carried
-        tip = math.radians(HELD[thing].get("tip", 0))
-        moment.held[thing] = hand, carried + turn * settled, tip * (1 - settled)
-
-    def _step(self, pose: Pose, track: Track, share: float, running: bool = False) -> None:
-        time = min(max(share, 0), 1) * track.seconds
-        pose.at, pose.facing = track.body(time)
-        pose.feet = track.foot(0, time), track.foot(1, time)
-        pace, swing, bounce = track.pace(time), track.swing(time), track.bounce(time)
-        if running:
-            pose.height += pace**0.7 * (0.055 * bounce - 0.09)
-        else:
-            # The hips drop as far as the stride needs, so that a planted foot stays planted.
-            stride = max(max(abs(foot.at - pose.at) for foot in pose.feet) ** 2 - 0.011, 0)
-            pose.height = ANKLE + math.sqrt((HIP_HEIGHT - ANKLE) ** 2 - stride) - 0.008 * pace
-        pose.bend = pace * (0.27 if running else 0.04)
-        pose.twist = pace * swing * (0.2 if running else 0.08)
-        free_swing = 0.38 if running else 0.19
-        for hand, sign in zip(pose.hands, (-1, 1), strict=True):
-            hand.swing = sign * swing * pace * (0.04 if hand.carry else free_swing)
-            hand.carry = max(hand.carry, 0.95 * pace * running)
 
     def _move(self, moment: Moment, share: float) -> None:
         action = self.cue.action
         state = self.cue.state
         track, flight = journey(self.layout, action.kind, state.place, state.place_of(action.object), self.cue.turned)
-        self._step(moment.pose, track, share, running=action.kind == "run")
+        walk(moment.pose, track, share, running=action.kind == "run")
         moment.anchor = moment.pose.at
         moment.view = flight.view(share)
 
@@ -148,7 +123,7 @@ class Performer:
         self.body.reach(moment.pose, hand, goal, via, reach)
         moment.view = moment.view.closer(complex(at.x, at.y) - self.place.spot, at.z, share)
         if share > 0.48:
-            self._hold(moment, thing, hand, reach * reach, facing)
+            moment.held[thing] = carried(moment.pose, thing, hand, reach * reach, facing)
 
     def _swing_door(self, moment: Moment, share: float) -> None:
         """Open, stepping along with the door and then back. Closing is the same backwards."""
@@ -159,9 +134,9 @@ class Performer:
         aside = spot + frame.at(*self.place.use["step"]) - frame.origin
         turned = self.facing + 0.5 * frame.side
         if share > 0.68:
-            self._step(moment.pose, Track.shuffle(aside, spot, turned, self.facing), (share - 0.68) / 0.32)
+            walk(moment.pose, Track.shuffle(aside, spot, turned, self.facing), (share - 0.68) / 0.32)
         elif share > 0.24:
-            self._step(moment.pose, Track.shuffle(spot, aside, self.facing, turned), (share - 0.24) / 0.44)
+            walk(moment.pose, Track.shuffle(spot, aside, self.facing, turned), (share - 0.24) / 0.44)
         handle = Vec(door_turn(self.place, opened).xform_point(Vec(*self.place.point(self.place.use["touch"]))))
         via = handle + lifted(moment.pose.at - complex(handle.x, handle.y)) * 0.45 + UP * 0.05
         self.body.reach(moment.pose, self.cue.hand, handle, via, ease(share, 0, 0.24) - ease(share, 0.68, 0.92))
@@ -189,7 +164,7 @@ class Performer:
         spot = self.place.spot
         pose = moment.pose
         track = Track.shuffle(spot, spot + _STEP_BACK * self.place.facing, pose.facing, self.facing + self.about_turn)
-        self._step(pose, track, share / 0.4)
+        walk(pose, track, share / 0.4)
         if share > 0.4:
             self._lower(pose, ease(share, 0.4, 1))
 
@@ -200,28 +175,13 @@ class Performer:
             self._lower(pose, 1 - ease(share, 0, 0.72))
         else:
             track = Track.shuffle(spot + _STEP_BACK * self.place.facing, spot, pose.facing, pose.facing)
-            self._step(pose, track, (share - 0.72) / 0.28)
+            walk(pose, track, (share - 0.72) / 0.28)
 
     def _drink(self, moment: Moment, share: float) -> None:
         pose = moment.pose
-        hand = self.cue.hand
         thing = self.cue.action.object
-        raised = ease(share, 0, 0.28) - ease(share, 0.74, 1)
-        tip = raised * (0.75 + 0.75 * (ease(share, 0.22, 0.55) - ease(share, 0.62, 0.8)))
-        pose.nod = -0.3 * tip
-        # Turn at least side-on to the camera, or the head would hide the drink.
-        off_camera = math.remainder(moment.view.bearing - pose.facing, math.tau)
-        pose.twist = raised * math.copysign(min(max(abs(off_camera) - 1.3, 0), 0.85), off_camera)
+        moment.held[thing] = drink(self.body, pose, self.cue.hand, thing, share, moment.view.bearing)
         moment.view = moment.view.closer(pose.at - self.place.spot, pose.height + 0.6, share)
-        facing = pose.facing + pose.twist + (0.35, -0.35)[hand] * raised
-        lip = Vec(0, -0.045, HELD[thing]["upright"]) - Vec(*HELD[thing]["grip"])
-        goal = Vec(self.body.head(pose).xform_point(MOUTH)) - placed(Vec(0), facing, tip).xform_vec(lip)
-        via = goal + lifted(cmath.rect(0.12, facing), -0.15)
-        arm = pose.hands[hand]
-        arm.goal = goal
-        arm.via = via
-        arm.reach = raised
-        moment.held[thing] = hand, facing, tip
 
 
 _AT_THE_PLACE: dict[str, Callable[[Performer, Moment, float], None]] = {

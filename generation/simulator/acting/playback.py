@@ -10,7 +10,7 @@ import numpy as np
 from scipy.interpolate import PchipInterpolator
 
 from svlta.generation.activity.vocabulary import ACTIONS, AGENTS
-from svlta.generation.homes.places import Layout, layout
+from svlta.generation.homes.layout import Layout, layout
 from svlta.generation.recipe import Recipe
 from svlta.generation.simulator.acting.body import Body, Vec, lifted
 from svlta.generation.simulator.acting.motion import Cue, Moment, Performer

@@ -1,26 +1,22 @@
-"""Where the things that move are: at rest, in a hand, or swinging on a hinge."""
+"""Where the things that move are: at rest, or swinging on a hinge."""
 
 import cmath
 
-from svlta.generation.homes.floorplan import CATALOGUE
-from svlta.generation.homes.places import Layout, Place
-from svlta.generation.simulator.acting.body import UP, Vec, lifted, placed
+from svlta.generation.homes.layout import Layout
+from svlta.generation.homes.places import Place
+from svlta.generation.homes.surfaces import SLOTS
+from svlta.generation.simulator.acting.body import UP, Vec, lifted
+from svlta.generation.simulator.acting.holding import HELD
 from svlta.generation.simulator.graphics.renderer import p3d
-
-HELD = CATALOGUE["held"]
 
 
 def resting(layout: Layout, thing: str, put: tuple[str, str] | None) -> tuple[Vec, float]:
     """Where a thing stands and which way it points: its label to the room, or its handle to the person."""
     place = layout.places[put[1] if put else thing]
-    at = Vec(*place.point(place.use[put[0]] if put else [0, 0, 0]))
+    at = Vec(*place.point(SLOTS[put[0]][put[1]]["slots"][0] if put else [0, 0, 0]))
     if "upright" in HELD[thing]:
         return at, cmath.phase(place.frame.turn * 1j) - place.frame.side * (0.0 if put else 0.25)
     return at, cmath.phase(complex(at.x, at.y) - place.spot)
-
-
-def in_hand(thing: str, palm: Vec, facing: float, tip: float) -> p3d.LMatrix4f:
-    return placed(palm - placed(Vec(0), facing, tip).xform_vec(Vec(*HELD[thing]["grip"])), facing, tip)
 
 
 def door_turn(place: Place, opened: float) -> p3d.LMatrix4f:

@@ -1,7 +1,6 @@
 """The six people, as rigid parts. A part's origin is its joint; limbs hang along -z, and +y is forwards."""
 
-from typing import Any
-
+from svlta.generation.homes.people import Looks
 from svlta.generation.simulator.graphics.mesh import Paint, Shape, tone
 
 THIGH, SHIN, ANKLE = 0.43, 0.42, 0.08
@@ -15,7 +14,8 @@ def shoulder_half(woman: bool) -> float:
     return 0.165 if woman else 0.2
 
 
-def person(looks: dict[str, Any], woman: bool) -> Shape:
+def person(looks: Looks) -> Shape:
+    woman = looks.woman
     body = Shape()
     _trunk(body, looks, woman)
     _head(body.part("head"), looks, woman)
@@ -44,11 +44,11 @@ def _limb(shape: Shape, colour: str, length: float, top: float, bottom: float) -
     shape.lathe(colour, profile, sides=8)
 
 
-def _trunk(body: Shape, looks: dict[str, Any], woman: bool) -> None:
+def _trunk(body: Shape, looks: Looks, woman: bool) -> None:
     hips = body.part("hips")
     chest = body.part("chest")
-    shirt = looks["top"][1]
-    bottom = looks["bottom"][1]
+    shirt = looks.top[1]
+    bottom = looks.bottom[1]
     if woman:
         hips.lathe(bottom, [(0, -0.16), (0.15, -0.11), (0.178, -0.02), (0.16, 0.07), (0.125, 0.14)], squash=(1, 0.72))
         outline = [
@@ -75,12 +75,12 @@ def _trunk(body: Shape, looks: dict[str, Any], woman: bool) -> None:
         ]
     chest.lathe(shirt, [(0, 0.02), *outline], squash=(1, 0.68))
     chest.lathe(tone(shirt, 0.55), [(0.074, 0.545), (0.058, 0.582)], sides=10)
-    chest.drum(looks["skin"], 0.04 if woman else 0.05, 0.1, (0, 0.003, 0.54), 8)
+    chest.drum(looks.skin, 0.04 if woman else 0.05, 0.1, (0, 0.003, 0.54), 8)
 
 
-def _arm(upper: Shape, fore: Shape, looks: dict[str, Any], build: float, side: int) -> None:
-    skin = looks["skin"]
-    sleeves, shirt = looks["top"]
+def _arm(upper: Shape, fore: Shape, looks: Looks, build: float, side: int) -> None:
+    skin = looks.skin
+    sleeves, shirt = looks.top
     if sleeves == "long":
         _limb(upper, shirt, UPPER_ARM, 0.058 * build, 0.046 * build)
         _limb(fore, shirt, 0.22, 0.046 * build, 0.036 * build)
@@ -96,10 +96,10 @@ def _arm(upper: Shape, fore: Shape, looks: dict[str, Any], build: float, side: i
     fore.tube(skin, 0.012, (0, 0.025, -0.28), (-side * 0.022, 0.062, -0.335), sides=4)
 
 
-def _leg(thigh: Shape, shin: Shape, foot: Shape, looks: dict[str, Any], build: float) -> None:
-    cut, colour = looks["bottom"]
+def _leg(thigh: Shape, shin: Shape, foot: Shape, looks: Looks, build: float) -> None:
+    cut, colour = looks.bottom
     if cut == "skirt":
-        _limb(thigh, looks["skin"], THIGH, 0.07, 0.05)
+        _limb(thigh, looks.skin, THIGH, 0.07, 0.05)
         # Half a skirt on each thigh, so that it follows a stride and a seat.
         thigh.lathe(
             colour,
@@ -107,17 +107,17 @@ def _leg(thigh: Shape, shin: Shape, foot: Shape, looks: dict[str, Any], build: f
             sides=10,
             squash=(1, 0.88),
         )
-        _limb(shin, looks["skin"], SHIN, 0.053, 0.031)
+        _limb(shin, looks.skin, SHIN, 0.053, 0.031)
     else:
         _limb(thigh, colour, THIGH, 0.09 * build, 0.064 * build)
         _limb(shin, colour, SHIN - 0.03, 0.064 * build, 0.048 * build)
-    foot.box(looks["shoes"], 0.048 * build, (-0.06, 0.18 * build), (-ANKLE + 0.008, 0.01), soft=0.038)
-    foot.box(tone(looks["shoes"], -0.35), 0.046 * build, (-0.052, 0.17 * build), (-ANKLE, -ANKLE + 0.018))
+    foot.box(looks.shoes, 0.048 * build, (-0.06, 0.18 * build), (-ANKLE + 0.008, 0.01), soft=0.038)
+    foot.box(tone(looks.shoes, -0.35), 0.046 * build, (-0.052, 0.17 * build), (-ANKLE, -ANKLE + 0.018))
 
 
-def _head(shape: Shape, looks: dict[str, Any], woman: bool) -> None:
-    skin = looks["skin"]
-    style, hair = looks["hair"]
+def _head(shape: Shape, looks: Looks, woman: bool) -> None:
+    skin = looks.skin
+    style, hair = looks.hair
     jaw = 0.068 if woman else 0.08
     skull = [
         (0, 0.012),
@@ -134,7 +134,7 @@ def _head(shape: Shape, looks: dict[str, Any], woman: bool) -> None:
     shape.ball(
         "#c2414f" if woman else tone(skin, -0.4),
         (0.028, 0.012, 0.009 if woman else 0.006),
-        (0, 0.107 if looks.get("beard") else 0.099, 0.072),
+        (0, 0.107 if looks.beard else 0.099, 0.072),
         6,
     )
     for side in (-1, 1):
@@ -148,13 +148,13 @@ def _head(shape: Shape, looks: dict[str, Any], woman: bool) -> None:
             (side * 0.064, 0.096, 0.18),
             sides=4,
         )
-        if looks.get("glasses"):
+        if looks.glasses:
             rim = ((0.014, 0.132), (0.07, 0.132), (0.07, 0.168), (0.014, 0.168), (0.014, 0.132))
             shape.tube("#24262b", 0.004, *((side * x, 0.126, z) for x, z in rim), sides=4)
             shape.tube(
                 "#24262b", 0.004, (0, 0.127, 0.16), (side * 0.08, 0.118, 0.16), (side * 0.103, 0.01, 0.16), sides=4
             )
-    if looks.get("beard"):
+    if looks.beard:
         with shape.at((0, 0.018, 0.012), x=-14):
             shape.lathe(
                 hair, [(0, -0.006), (0.055, 0.004), (0.087, 0.045), (0.094, 0.085)], (0, -0.012, 0), 12, (1, 1.06)

@@ -71,6 +71,13 @@ def attach(parent: p3d.NodePath, name: str, coloured: Iterable[tuple[Mesh, np.nd
     return parent.attach_new_node(node)
 
 
+def show(node: p3d.NodePath, shown: bool) -> None:
+    if shown:
+        node.show()
+    else:
+        node.hide()
+
+
 def _geom(batch: list[tuple[Mesh, np.ndarray]]) -> p3d.Geom:
     vertices = np.zeros(sum(len(mesh.points) for mesh, _ in batch), dtype=_VERTEX)
     triangles = []

@@ -13,13 +13,14 @@ from svlta.generation.activity.chains import Traverser
 from svlta.generation.activity.rules import State, replay
 from svlta.generation.activity.vocabulary import ACTIONS, AGENTS, PORTABLES, ROOMS, SCENES, objects_in
 from svlta.generation.homes.builtin import builtin_home
-from svlta.generation.homes.places import layout
+from svlta.generation.homes.layout import layout
 from svlta.generation.homes.plane import clearance, free_run, grown
 from svlta.generation.recipe import Recipe, Step, recipe_of
 from svlta.generation.simulator.acting.body import placed
+from svlta.generation.simulator.acting.holding import in_hand
 from svlta.generation.simulator.acting.motion import journey
 from svlta.generation.simulator.acting.playback import SWAY, Playback
-from svlta.generation.simulator.acting.props import in_hand, resting
+from svlta.generation.simulator.acting.props import resting
 
 ON_A_THING = (0, 0.1, 0.1)  # away from its origin, so that turning moves it
 
@@ -47,8 +48,8 @@ def points_of(playback, frame):
     points["eye"], points["aim"] = playback.camera(moment, frame)
     for thing in playback.layout.places.keys() & PORTABLES:
         if thing in moment.held:
-            hand, facing, tip = moment.held[thing]
-            points[thing] = in_hand(thing, palms[hand], facing, tip).xform_point(ON_A_THING)
+            grip = moment.held[thing]
+            points[thing] = in_hand(thing, palms[grip.hand], grip).xform_point(ON_A_THING)
         else:
             points[thing] = resting_point(playback.layout, thing, moment.put.get(thing))
     return {name: (point.x, point.y, point.z) for name, point in points.items()}
@@ -67,7 +68,7 @@ def jumps(playback, slack, knee_slack):
 
 @pytest.mark.parametrize("scene", SCENES)
 def test_a_home_has_its_rooms_and_objects_well_apart(scene):
-    places = layout(scene).places
+    places = layout(scene).paper_places
     assert set(places) == objects_in(scene) | set(ROOMS)
     assert min(abs(one.spot - other.spot) for one, other in permutations(places.values(), 2)) > 0.9
     assert max(builtin_home(scene).metres.values()) < 25
@@ -81,7 +82,7 @@ def test_the_seven_plans_differ():
 @pytest.mark.parametrize("every", [9, pytest.param(1, marks=pytest.mark.slow)])
 def test_the_person_clears_all_furniture_and_the_camera_all_walls(scene, every):
     home, faults = layout(scene), []
-    for origin, goal in list(permutations(home.places, 2))[::every]:
+    for origin, goal in list(permutations(home.paper_places, 2))[::every]:
         if goal in ROOMS and home.places[origin].room == goal:
             continue
         track, flight = journey(home, "run" if goal in ROOMS else "walk", origin, goal, False)

@@ -1,0 +1,71 @@
+"""One home's places and obstacles, with the route between any two places."""
+
+from collections.abc import Sequence
+from functools import cache, cached_property
+
+import numpy as np
+
+from svlta.generation.homes.floorplan import FloorPlan, floor_plan, wall_boxes
+from svlta.generation.homes.places import Place, open_door, open_floor, place_at
+from svlta.generation.homes.routes import Routes, corner_points, floor_points
+from svlta.generation.homes.surfaces import surfaces
+
+_BLOCKS_THE_VIEW = 1.3  # the height from which a piece can hide the person
+_SPARE_SPOTS = (2, 3)  # so that three people can stand in a room
+
+
+class Layout:
+    """A place is named after its object, its surface or its room. Those of one kind are numbered from the second."""
+
+    def __init__(self, plan: FloorPlan) -> None:
+        self.plan = plan
+        pieces = [(room, piece) for room in plan.rooms for piece in room.pieces]
+        walls = wall_boxes(plan)
+        solid = np.array(walls + [piece.box for _, piece in pieces])
+        self.places = {piece.object: place_at(room, piece, plan.side, solid) for room, piece in pieces if piece.object}
+        # A door may have been left open, so routes always go round it.
+        doors = {name: open_door(place) for name, place in self.places.items() if "hinge" in place.use}
+        self.obstacles = np.vstack([solid, *doors.values()])
+        tall = [piece.box for _, piece in pieces if piece.size[2] > _BLOCKS_THE_VIEW]
+        hung = [frame for room in plan.rooms for _, frame in room.hangings]
+        hung += [self.places[name].frame for name in ("kitchencabinet", "bathroomcabinet") if name in self.places]
+        self.screens = np.array([*walls, *tall, *(frame.box(-0.45, -0.34, 0.45, 0) for frame in hung), doors["fridge"]])
+        """What the camera cannot see through."""
+        self.places |= {room.name: open_floor(room, self.places.values(), self.obstacles) for room in plan.rooms}
+        self.paper_places = dict(self.places)
+        """The objects and rooms, which are all that the paper's videos go to."""
+        self.places |= surfaces(plan, self.places, self.obstacles)
+        for number in _SPARE_SPOTS:
+            for room in plan.rooms:
+                self.places[f"{room.name}{number}"] = open_floor(room, self.places.values(), self.obstacles)
+
+    def metres(self, origin: str, goal: str) -> float:
+        return round(self._routes(origin, goal).metres(origin, goal), 2)
+
+    def route(self, origin: str, goal: str, around: Sequence[str] = ()) -> np.ndarray | None:
+        """The corners of the shortest route that passes people at the places `around`. None if there is none."""
+        routes = self._all_routes if around else self._routes(origin, goal)
+        return routes.route(origin, goal, [point for name in around for point in self.places[name].footprint])
+
+    def _routes(self, origin: str, goal: str) -> Routes:
+        """The paper's lengths are in its rows, so its routes never take a short cut through the other places."""
+        in_paper = origin in self.paper_places and goal in self.paper_places
+        return self._paper_routes if in_paper else self._all_routes
+
+    @cached_property
+    def _paper_routes(self) -> Routes:
+        return Routes(_spots(self.paper_places), corner_points(self.plan, self.obstacles), self.obstacles)
+
+    @cached_property
+    def _all_routes(self) -> Routes:
+        waypoints = [corner_points(self.plan, self.obstacles), floor_points(self.plan, self.obstacles)]
+        return Routes(_spots(self.places), np.concatenate(waypoints), self.obstacles)
+
+
+def _spots(places: dict[str, Place]) -> dict[str, complex]:
+    return {name: place.spot for name, place in places.items()}
+
+
+@cache
+def layout(scene: int) -> Layout:
+    return Layout(floor_plan(scene))

@@ -1,0 +1,59 @@
+"""What stands still in a home: its rooms and furniture, with the doors and lights that are set for each frame."""
+
+from dataclasses import replace
+
+from svlta.generation.activity.vocabulary import PORTABLES
+from svlta.generation.homes.floorplan import Room
+from svlta.generation.homes.layout import Layout
+from svlta.generation.simulator.assets import Colours, kitchen
+from svlta.generation.simulator.drawing import surfaces
+from svlta.generation.simulator.drawing.baking import baked, built
+from svlta.generation.simulator.graphics.mesh import Shape
+from svlta.generation.simulator.graphics.renderer import attach, p3d
+
+
+class Scenery:
+    def __init__(self, root: p3d.NodePath, layout: Layout) -> None:
+        self.root = root
+        self.layout = layout
+        self.colours = Colours(**layout.plan.colours)
+        self.objects: dict[str, p3d.NodePath] = {}
+        """Each of the vocabulary's objects that cannot be carried, with its parts beneath it."""
+        self.parts: dict[str, dict[str, p3d.NodePath]] = {"door": {}, "on": {}, "flow": {}}
+        self.rooms = {room.name: self._room(room) for room in layout.plan.rooms}
+        """All of each room, and beneath that its walls, floor and ceiling."""
+
+    def _room(self, room: Room) -> tuple[p3d.NodePath, p3d.NodePath]:
+        furniture = self.root.attach_new_node(room.name)
+        # Panda3D notices a new window only together with a new transform, so each room has its own, too small to see.
+        furniture.set_z(-1e-4 * (1 + self.layout.plan.rooms.index(room)))
+        for piece in room.pieces:
+            if piece.object and piece.object not in PORTABLES:
+                self._fixture(furniture, piece.object)
+            if piece.kind != piece.object:
+                shape = Shape()
+                if piece.kind == "worktop":
+                    kitchen.worktop(shape, self.colours, piece.size[0])
+                else:
+                    shape = built(piece.kind, self.colours)
+                attach(furniture, piece.kind, baked(shape, piece.frame))
+        for name, frame in room.hangings:
+            attach(furniture, name, baked(built(name, self.colours), frame))
+        walls = furniture.attach_new_node("walls")
+        for wall in room.walls:
+            faces = Shape(list(surfaces.wall_faces(room, wall)))
+            attach(walls, "wall", baked(surfaces.mouldings(room, wall), wall.frame) + baked(faces))
+        attach(walls, "floor", baked(Shape(list(surfaces.floor(room, self.colours)))))
+        attach(walls, "ceiling", baked(surfaces.ceiling(room)))
+        return furniture, walls
+
+    def _fixture(self, parent: p3d.NodePath, name: str) -> None:
+        shape = built(name, self.colours)
+        frame = self.layout.places[name].frame
+        node = self.objects[name] = attach(parent, name, baked(shape, frame))
+        for kind, part in shape.parts.items():
+            # A door's back comes to face the room, so it is lit as its front is.
+            lit = [
+                replace(mesh, normals=mesh.normals * (1, 0, 1) - abs(mesh.normals) * (0, 1, 0)) for mesh in part.meshes
+            ]
+            self.parts[kind][name] = attach(node, kind, baked(Shape(lit), frame))
