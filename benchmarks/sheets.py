@@ -13,7 +13,6 @@ from svlta.generation.activity.chains import Traverser
 from svlta.generation.activity.rules import State, replay
 from svlta.generation.activity.vocabulary import ACTIONS, AGENTS, OBJECTS, PORTABLES, ROOMS, SCENES, Action, objects_in
 from svlta.generation.homes.builtin import builtin_home
-from svlta.generation.homes.floorplan import floor_plan
 from svlta.generation.homes.layout import layout
 from svlta.generation.homes.people import AGENT_LOOKS
 from svlta.generation.recipe import Recipe, Step
@@ -32,7 +31,7 @@ def alone(name: str, scene: int, size: tuple[int, int] = (336, 336)) -> np.ndarr
     """The object on a plain ground, from the front and a little above, as it is when closed and off."""
     root = p3d.NodePath("alone")
     root.set_bin("near", 0)
-    shape = built(name, Colours(**floor_plan(scene).colours))
+    shape = built(name, Colours(**layout(scene).plan.colours))
     node = attach(root, name, baked(shape) + (baked(shape.parts["door"]) if "door" in shape.parts else []))
     low, high = node.get_tight_bounds()
     flat = name in PORTABLES and high.z - low.z < 0.12

@@ -1,17 +1,14 @@
-"""From a home's entry in homes.toml to its rooms, and the pieces that stand in them."""
+"""From a home's plan to its rooms, and the pieces that stand in them."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import cache
 from itertools import cycle, pairwise
-from typing import Any
 
-from svlta.generation.activity.vocabulary import OBJECTS, ROOMS
-from svlta.generation.common.files import data_file
+from svlta.generation.activity.vocabulary import OBJECTS
+from svlta.generation.common.errors import SVLTAError
+from svlta.generation.homes.plan import CATALOGUE, HomePlan
 from svlta.generation.homes.plane import Frame, box_round
-
-CATALOGUE = data_file(__file__, "pieces")
-_HOMES = data_file(__file__, "homes")["homes"]
 
 WALL = 0.06  # each room's half of a wall
 CEILING = 2.8
@@ -69,33 +66,33 @@ class FloorPlan:
     rooms: tuple[Room, ...]
     side: int
     colours: dict[str, str]
+    light: str
+    """The colour that multiplies the baked light."""
 
 
-@cache
-def floor_plan(scene: int) -> FloorPlan:
-    home = _HOMES[scene]
-    return FloorPlan(tuple(_room(name, home) for name in ROOMS), home["side"], home["colours"])
+def floor_plan(home: HomePlan) -> FloorPlan:
+    return FloorPlan(tuple(_room(name, home) for name in home.rooms), home.side, asdict(home.colours), home.light)
 
 
 def _within(box: Sequence[float], point: complex, margin: float) -> bool:
     return box[0] - margin <= point.real <= box[2] + margin and box[1] - margin <= point.imag <= box[3] + margin
 
 
-def _room(name: str, home: dict[str, Any]) -> Room:
-    entry = home[name]
-    walls = _walls(entry["box"], [complex(*door) for door in home["doors"]])
-    pieces = list(_along_walls(name, entry["walls"], walls))
-    others = [home[other]["box"] for other in ROOMS if other != name]
+def _room(name: str, home: HomePlan) -> Room:
+    entry = home.rooms[name]
+    walls = _walls(entry.box, [complex(*door) for door in home.doors])
+    pieces = list(_along_walls(name, entry.walls, walls))
+    others = [other.box for other in home.rooms.values() if other is not entry]
     hangings = tuple(_hangings(name, pieces, others))
     if name == "kitchen":
         pieces += _worktops(walls, pieces)
     for wall, kind in zip(walls, cycle(CATALOGUE["corners"][name])):
         if not wall.doors or wall.doors[0] > DOOR_WIDTH / 2 + _CORNER:
             pieces.append(_piece(kind, wall.frame_at(0.34, 0.12)))
-    for spelling, x, y, degrees in entry.get("middle", []):
+    for spelling, x, y, degrees in entry.middle:
         pieces.append(_piece(spelling, Frame(complex(x, y), 1j ** (degrees // 90))))
-    finishes = {part: tuple(entry[part]) for part in ("floor", "wall", "trim")}
-    return Room(name, tuple(entry["box"]), walls, tuple(pieces), hangings, finishes)
+    finishes = {part: getattr(entry, part) for part in ("floor", "wall", "trim")}
+    return Room(name, entry.box, walls, tuple(pieces), hangings, finishes)
 
 
 def _walls(box: Sequence[float], doors: list[complex]) -> tuple[Wall, ...]:
@@ -127,7 +124,7 @@ def _widths(group: str) -> list[float]:
     return [max(piece.size[0] + 0.1, _PITCH if piece.object else 0) for piece in pieces]
 
 
-def _along_walls(room: str, groups: list[str], walls: Sequence[Wall]) -> Iterator[Piece]:
+def _along_walls(room: str, groups: Sequence[str], walls: Sequence[Wall]) -> Iterator[Piece]:
     """Deal the groups, in order, to the free stretches of wall, so that the gaps are as even as they can be."""
     stretches = [(wall, *ends) for wall in walls for ends in wall.stretches(_CORNER, 0.1)]
     widths = [sum(_widths(group)) for group in groups]
@@ -146,7 +143,7 @@ def _along_walls(room: str, groups: list[str], walls: Sequence[Wall]) -> Iterato
 
     cost, ends = deal(0, 0)
     if cost == float("inf"):
-        raise ValueError(f"These pieces do not fit along the {room}'s walls: {groups}")
+        raise SVLTAError(f"the pieces do not fit along the {room}'s walls")
     for (wall, left, right), (first, end) in zip(stretches, pairwise((0, *ends)), strict=True):
         gap = (right - left - sum(widths[first:end])) / max(end - first, 1)
         along = left + gap / 2
@@ -173,7 +170,7 @@ def _worktops(walls: Sequence[Wall], pieces: list[Piece]) -> list[Piece]:
     return fillers
 
 
-def _hangings(room: str, pieces: list[Piece], other_rooms: list[Sequence[float]]) -> Iterator[tuple[str, Frame]]:
+def _hangings(room: str, pieces: list[Piece], other_rooms: Sequence[Sequence[float]]) -> Iterator[tuple[str, Frame]]:
     kinds = cycle(CATALOGUE["hangings"][room])
     for piece in pieces:
         if piece.object in CATALOGUE["above"]:

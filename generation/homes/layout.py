@@ -1,16 +1,20 @@
 """One home's places and obstacles, with the route between any two places."""
 
-from collections.abc import Sequence
-from functools import cache, cached_property
+from collections.abc import Iterator, Sequence
+from functools import cached_property, lru_cache
 
 import numpy as np
 
+from svlta.generation.common.errors import SVLTAError
+from svlta.generation.homes.faults import furnishing_faults, room_faults
 from svlta.generation.homes.floorplan import FloorPlan, floor_plan, wall_boxes
 from svlta.generation.homes.places import Place, open_door, open_floor, place_at
+from svlta.generation.homes.plan import HomePlan, builtin_plan, read_plan
 from svlta.generation.homes.routes import Routes, corner_points, floor_points
 from svlta.generation.homes.surfaces import surfaces
 
 _BLOCKS_THE_VIEW = 1.3  # the height from which a piece can hide the person
+_HOMES_KEPT = 16
 _SPARE_SPOTS = (2, 3)  # so that three people can stand in a room
 
 
@@ -29,7 +33,8 @@ class Layout:
         tall = [piece.box for _, piece in pieces if piece.size[2] > _BLOCKS_THE_VIEW]
         hung = [frame for room in plan.rooms for _, frame in room.hangings]
         hung += [self.places[name].frame for name in ("kitchencabinet", "bathroomcabinet") if name in self.places]
-        self.screens = np.array([*walls, *tall, *(frame.box(-0.45, -0.34, 0.45, 0) for frame in hung), doors["fridge"]])
+        tall += [doors["fridge"]] if "fridge" in doors else []
+        self.screens = np.array([*walls, *tall, *(frame.box(-0.45, -0.34, 0.45, 0) for frame in hung)])
         """What the camera cannot see through."""
         self.places |= {room.name: open_floor(room, self.places.values(), self.obstacles) for room in plan.rooms}
         self.paper_places = dict(self.places)
@@ -66,6 +71,32 @@ def _spots(places: dict[str, Place]) -> dict[str, complex]:
     return {name: place.spot for name, place in places.items()}
 
 
-@cache
-def layout(scene: int) -> Layout:
-    return Layout(floor_plan(scene))
+@lru_cache(maxsize=_HOMES_KEPT)
+def layout(home: int | HomePlan) -> Layout:
+    """The layout of a built-in home, by its number, or of any plan."""
+    if not isinstance(home, HomePlan):
+        return Layout(floor_plan(builtin_plan(home)))
+    # One that was made in Python has not been held to the schema's bounds yet.
+    plan = read_plan(home.to_json())
+    try:
+        return _checked_layout(plan)
+    except SVLTAError as error:
+        raise SVLTAError(f"Bad home plan: {error}.") from None
+
+
+def _checked_layout(plan: HomePlan) -> Layout:
+    _refuse(room_faults(plan))
+    floor = floor_plan(plan)
+    _refuse(furnishing_faults(plan, floor))
+    home = Layout(floor)
+    _refuse(
+        f"there is no way from the kitchen to the {name}"
+        for name in home.paper_places
+        if home.metres("kitchen", name) == np.inf
+    )
+    return home
+
+
+def _refuse(faults: Iterator[str]) -> None:
+    if fault := next(faults, None):
+        raise SVLTAError(fault)

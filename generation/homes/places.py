@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from svlta.generation.homes.floorplan import CATALOGUE, Piece, Room
+from svlta.generation.homes.floorplan import Piece, Room
+from svlta.generation.homes.plan import CATALOGUE
 from svlta.generation.homes.plane import Frame, clearance, grown
 from svlta.generation.homes.routes import BODY
 

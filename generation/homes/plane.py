@@ -1,6 +1,6 @@
 """Geometry on the floor. A point is a complex number, x + y·j, so turning is multiplying."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -26,6 +26,11 @@ def box_round(points: Iterable[complex]) -> tuple[float, float, float, float]:
     """West, south, east and north."""
     xs, ys = zip(*((point.real, point.imag) for point in points), strict=True)
     return min(xs), min(ys), max(xs), max(ys)
+
+
+def overlap(one: Sequence[float], other: Sequence[float]) -> bool:
+    """Whether two boxes share more than an edge."""
+    return all(min(one[axis + 2], other[axis + 2]) - max(one[axis], other[axis]) > 1e-6 for axis in (0, 1))
 
 
 def grown(boxes: np.ndarray, margin: float) -> np.ndarray:
