@@ -90,10 +90,11 @@ def _arm(upper: Shape, fore: Shape, looks: Looks, build: float, side: int) -> No
             shirt, [(0.055 * build, -0.15), (0.059 * build, 0), (0.04 * build, 0.036), (0, 0.05 * build)], sides=8
         )
         _limb(fore, skin, 0.24, 0.041 * build, 0.028 * build)
-    fore.ball(skin, (0.022, 0.042, 0.055), (0, 0, -0.295))
+    hand = fore.part("hand")
+    hand.ball(skin, (0.022, 0.042, 0.055), (0, 0, -0.295))
     for y in (-0.027, -0.009, 0.009, 0.027):
-        fore.tube(skin, 0.0105, (0, y, -0.32), (-side * 0.006, y, -0.365), (-side * 0.026, y, -0.39), sides=4)
-    fore.tube(skin, 0.012, (0, 0.025, -0.28), (-side * 0.022, 0.062, -0.335), sides=4)
+        hand.tube(skin, 0.0105, (0, y, -0.32), (-side * 0.006, y, -0.365), (-side * 0.026, y, -0.39), sides=4)
+    hand.tube(skin, 0.012, (0, 0.025, -0.28), (-side * 0.022, 0.062, -0.335), sides=4)
 
 
 def _leg(thigh: Shape, shin: Shape, foot: Shape, looks: Looks, build: float) -> None:
@@ -188,6 +189,12 @@ def _hair(shape: Shape, style: str, paint: Paint) -> None:
             12,
             (1, 0.68),
         )
+    if style == "bob":
+        shape.lathe(
+            paint, [(0, 0.03), (0.118, 0.035), (0.13, 0.1), (0.12, 0.18), (0.08, 0.24)], (0, -0.035, 0), 12, (1, 0.85)
+        )
+    if style == "curly":
+        shape.ball(paint, (0.138, 0.13, 0.112), (0, -0.035, 0.205), 10)
     if style == "bun":
         shape.ball(paint, 0.068, (0, -0.095, 0.26), 10)
         for side in (-1, 1):
