@@ -27,6 +27,17 @@ def as_ends(boxes: Tensor) -> Tensor:
     return boxes[..., :1] + boxes[..., 1:] * boxes.new_tensor([-0.5, 0.5])
 
 
+def even_anchors() -> Tensor:
+    """Centres and widths, evenly along the video, each reaching its neighbours' centres.
+
+    Random ones, as in the reference, bunch together. Several then compete for the same moments, the match moves
+    between them, and the surest one is often not the one that has learned the span.
+    """
+    centres = (torch.arange(ANCHORS) + 0.5) / ANCHORS
+    widths = torch.full_like(centres, 2 / ANCHORS)
+    return torch.stack([centres, widths], 1)
+
+
 def matched(boxes: Tensor, classes: Tensor, truth: Tensor) -> Tensor:
     """With one true span, the best assignment is the cheapest anchor."""
     iou = span_iou(as_ends(boxes), as_ends(truth)[:, None], generalised=True)
@@ -123,7 +134,7 @@ class QDDETR(Grounder):
         )
         self.token = nn.Parameter(torch.randn(1, width))
         self.token_place = nn.Parameter(torch.randn(1, width))
-        self.anchors = nn.Parameter(torch.randn(ANCHORS, 2))
+        self.anchors = nn.Parameter(even_anchors().logit())
         self.salient_clip = nn.Linear(width, width)
         self.salient_token = nn.Linear(width, width)
         self.anchor_place = mlp(width, width, width)
