@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from string import digits
 
 import numpy as np
 
@@ -15,6 +16,11 @@ from svlta.generation.homes.routes import BODY
 SLOTS = data_file(__file__, "slots")
 _NARROWEST = 0.55
 _APART = 0.7  # from any other place, or the walk between them would be a shuffle
+
+
+def surface_kind(name: str) -> str:
+    """The kind of piece that a place is at: "worktop" for "worktop2"."""
+    return name.rstrip(digits)
 
 
 def surfaces(plan: FloorPlan, places: Mapping[str, Place], obstacles: np.ndarray) -> dict[str, Place]:

@@ -43,15 +43,15 @@ def bathroomcabinet(shape: Shape, colours: Colours) -> None:
     _bowl(shape, (0, -0.27, 0.9), 0.25, 0.11)
     tap(shape, (0, -0.05, 0.86))
     shape.box(CHINA, 0.13, (-0.09, 0), (0.79, 0.86))
-    carcass(shape, WHITE, "#dce7ec", (-0.28, 0.28), (-0.18, 0), (1.2, 1.92))
+    carcass(shape, WHITE, "#a9c6d4", (-0.28, 0.28), (-0.185, 0), (1.2, 1.92))
     shape.box(Paint("#fff6dc", glow=True), 0.22, (-0.12, 0), (1.94, 1.99))
-    for row, z in enumerate((1.23, 1.46, 1.69)):
-        shape.box("#b9d8e4", 0.25, (-0.17, 0), (z - 0.012, z))
+    for row, z in enumerate((1.52, 1.71)):
+        shape.box(WHITE, 0.25, (-0.17, 0), (z - 0.012, z))
         for column in range(3):
-            colour = ("#3f9fd8", "#f08a2c", "#58b878", "#e06a8a")[(row + column) % 4]
-            bottle(shape, colour, (-0.15 + 0.15 * column, -0.11, z), 0.12 + 0.025 * ((row + 2 * column) % 3))
+            colour = ("#3f6fd8", "#8a5cc0", "#58b878")[(row + column) % 3]
+            bottle(shape, colour, (-0.15 + 0.15 * column, -0.11, z), 0.11 + 0.025 * ((row + 2 * column) % 3))
     door = shape.part("door")
-    door.box(WHITE, 0.28, (-0.205, -0.182), (1.2, 1.92))
+    door.box(WHITE, 0.28, (-0.205, -0.186), (1.2, 1.92))
     door.panel(MIRROR, (-0.235, 0.15), -0.21, (1.245, 1.875))
     bar(door, CHROME, (0.2, -0.245, 1.3), (0.2, -0.245, 1.46))
 

@@ -14,7 +14,6 @@ from svlta.generation.simulator.assets.parts import (
     asset,
     bar,
     books,
-    bottle,
     carcass,
     drawers,
     front,
@@ -36,7 +35,7 @@ def sofa(shape: Shape, colours: Colours) -> None:
         shape.box(tone(colours.fabric, 0.1), (side * 0.004, side * 0.84), (-0.9, -0.18), (0.3, 0.485), soft=0.06)
         with shape.at((side * 0.42, -0.26, 0.45), x=-12):
             shape.box(tone(colours.fabric, 0.06), 0.415, 0.09, (0, 0.47), soft=0.08)
-        with shape.at((side * 0.7, -0.42, 0.48), x=-20, z=-side * 38):
+        with shape.at((side * 0.72, -0.42, 0.48), x=-20, z=-side * 38):
             shape.box(colours.accent, 0.17, 0.055, (0, 0.33), soft=0.07)
 
 
@@ -49,7 +48,7 @@ def bed(shape: Shape, colours: Colours) -> None:
     shape.box(WHITE, 0.8, (-2.04, -0.1), (0.28, 0.5), soft=0.06)
     shape.box(colours.bedding, 0.84, (-2.09, -0.72), (0.24, 0.535), soft=0.07)
     shape.box(WHITE, 0.85, (-0.92, -0.66), (0.26, 0.555), soft=0.06)
-    shape.box(tone(colours.bedding, 0.45), 0.85, (-1.72, -1.4), (0.22, 0.545), soft=0.06)
+    shape.box(tone(colours.bedding, 0.45), 0.85, (-1.5, -1.2), (0.22, 0.545), soft=0.06)
     for side in (-1, 1):
         with shape.at((side * 0.39, -0.33, 0.64), x=32):
             shape.box("#fdfcf8", 0.34, 0.22, 0.075, soft=0.09)
@@ -58,10 +57,10 @@ def bed(shape: Shape, colours: Colours) -> None:
 @asset
 def bench(shape: Shape, colours: Colours) -> None:
     iron = Paint("#2f3338", shine=0.2)
-    for y in (-0.52, -0.4, -0.28, -0.16):
-        shape.box(colours.wood, 0.75, (y, y + 0.1), (0.42, 0.455))
+    for y in (-0.54, -0.42, -0.3, -0.18):
+        shape.box(colours.wood, 0.75, (y, y + 0.11), (0.42, 0.455))
     for z in (0.54, 0.66, 0.78):
-        shape.box(tone(colours.wood, 0.06), 0.75, (-0.08, -0.05), (z, z + 0.09))
+        shape.box(tone(colours.wood, 0.06), 0.75, (-0.07, -0.045), (z, z + 0.09))
     for x in (-0.68, 0.68):
         shape.tube(iron, 0.022, (x, -0.03, 0), (x, -0.06, 0.42), (x, -0.025, 0.88))
         shape.tube(iron, 0.022, (x, -0.5, 0), (x, -0.47, 0.4), (x, -0.49, 0.6), (x, -0.42, 0.66), (x, -0.05, 0.65))
@@ -82,19 +81,17 @@ def chair(shape: Shape, colours: Colours) -> None:
 
 @asset
 def cabinet(shape: Shape, colours: Colours) -> None:
-    legs(shape, tone(colours.wood, -0.3), 0.52, (-0.4, -0.02), 0.14, 0.055)
-    shape.box(tone(colours.wood, -0.2), 0.53, (-0.41, 0), (0.13, 0.38))
-    carcass(shape, colours.wood, tone(colours.wood, -0.3), (-0.53, 0.53), (-0.41, 0), (0.38, 1.24))
-    shape.box(tone(colours.wood, 0.1), 0.56, (-0.45, 0), (1.24, 1.28), soft=0.012)
-    shape.box(tone(colours.wood, 0.15), 0.5, (-0.39, 0), (0.8, 0.825))
-    books(shape, (-0.48, -0.05), (-0.35, -0.1), 0.825, 3)
-    for index in range(4):
-        shape.box(SPINES[index + 1], (-0.45, -0.08), (-0.37, -0.08), (0.41 + 0.06 * index, 0.465 + 0.06 * index))
+    face = -0.465
+    legs(shape, tone(colours.wood, -0.3), 0.52, (-0.44, -0.02), 0.14, 0.055)
+    shape.box(tone(colours.wood, -0.2), 0.53, (face, 0), (0.13, 0.38))
+    carcass(shape, colours.wood, tone(colours.wood, 0.35), (-0.53, 0.53), (face, 0), (0.38, 1.24))
+    shape.box(tone(colours.wood, 0.1), 0.56, (face - 0.03, 0), (1.24, 1.28), soft=0.012)
+    shape.box(tone(colours.wood, 0.15), 0.5, (face + 0.003, 0), (0.855, 0.87))
     for part, sign in ((shape.part("door"), -1), (shape, 1)):
         x = (min(0, sign * 0.53), max(0, sign * 0.53))
-        drawers(shape, colours.wood, x, -0.41, (0.14, 0.37), 1)
-        front(part, tone(colours.wood, 0.05), x, -0.41, (0.38, 1.24))
-        bar(part, BRASS, (sign * 0.07, -0.47, 0.78), (sign * 0.07, -0.47, 0.94))
+        drawers(shape, colours.wood, x, face, (0.14, 0.37), 1)
+        front(part, tone(colours.wood, 0.05), x, face, (0.38, 1.24))
+        bar(part, BRASS, (sign * 0.07, face - 0.045, 0.78), (sign * 0.07, face - 0.045, 0.94))
 
 
 @asset
@@ -120,7 +117,7 @@ def tv(shape: Shape, colours: Colours) -> None:
 
 @asset
 def desk(shape: Shape, colours: Colours) -> None:
-    shape.box(tone(colours.wood, 0.15), 0.625, (-0.62, 0), (0.72, 0.76), soft=0.01)
+    shape.box(tone(colours.wood, 0.15), 0.625, (-0.635, 0), (0.72, 0.76), soft=0.01)
     legs(shape, WHITE, 0.6, (-0.58, -0.03), 0.72)
     shape.box(tone(WHITE, -0.15), (-0.58, -0.18), (-0.56, -0.03), (0.25, 0.72))
     drawers(shape, WHITE, (-0.58, -0.18), -0.56, (0.25, 0.72), 3)
@@ -151,7 +148,7 @@ def computer(shape: Shape, colours: Colours) -> None:
 def console(shape: Shape, colours: Colours) -> None:
     legs(shape, tone(colours.wood, -0.15), 0.47, (-0.43, -0.03), 0.62)
     shape.box(colours.wood, 0.48, (-0.43, -0.02), (0.6, 0.75))
-    shape.box(tone(colours.wood, 0.12), 0.5, (-0.46, 0), (0.75, 0.78))
+    shape.box(tone(colours.wood, 0.12), 0.5, (-0.465, 0), (0.75, 0.78))
     shape.box(colours.wood, 0.46, (-0.42, -0.04), (0.18, 0.2))
     for x in ((-0.46, 0), (0, 0.46)):
         drawers(shape, tone(colours.wood, 0.08), x, -0.43, (0.61, 0.74), 1)
@@ -181,14 +178,15 @@ def nightstand(shape: Shape, colours: Colours) -> None:
 
 @asset
 def coffeetable(shape: Shape, colours: Colours) -> None:
-    shape.box(colours.wood, 0.525, (-0.6, 0), (0.41, 0.46), soft=0.02)
+    shape.box(colours.wood, 0.555, (-0.6, 0), (0.41, 0.46), soft=0.012)
     legs(shape, tone(colours.wood, -0.25), 0.47, (-0.55, -0.05), 0.41, 0.05)
-    shape.lathe(Paint(colours.accent, shine=0.3), [(0.045, 0), (0.07, 0.07), (0.04, 0.13)], (0.22, -0.3, 0.46), 8)
-    leaves(shape, (0.22, -0.3, 0.56), 0.2, 6)
-    for index in range(2):
-        shape.box(
-            SPINES[index], (-0.34 + 0.02 * index, -0.1), (-0.4, -0.22), (0.46 + 0.035 * index, 0.493 + 0.035 * index)
-        )
+    shape.box(tone(colours.wood, -0.1), 0.45, (-0.53, -0.07), (0.14, 0.16))
+    for index in range(3):
+        z = 0.16 + 0.035 * index
+        shape.box(SPINES[index], (-0.34 + 0.02 * index, -0.08), (-0.5, -0.3), (z, z + 0.033))
+    # Things are put in the middle and at either end, so the plant stands at the back between them.
+    shape.drum("#c9764d", 0.045, 0.08, (0.19, -0.055, 0.46), 8)
+    leaves(shape, (0.19, -0.055, 0.53), 0.11, 6)
 
 
 @asset
@@ -239,12 +237,11 @@ def wardrobe(shape: Shape, colours: Colours) -> None:
 def dresser(shape: Shape, colours: Colours) -> None:
     legs(shape, tone(colours.wood, -0.3), 0.47, (-0.4, -0.03), 0.1)
     shape.box(tone(colours.wood, -0.15), 0.49, (-0.42, 0), (0.1, 0.82))
-    shape.box(tone(colours.wood, 0.1), 0.5, (-0.45, 0), (0.82, 0.85))
+    shape.box(tone(colours.wood, 0.1), 0.5, (-0.465, 0), (0.82, 0.85))
     drawers(shape, colours.wood, (-0.48, 0.48), -0.42, (0.11, 0.81), 3)
     shape.box(colours.wood, 0.32, (-0.04, 0), (0.98, 1.8), soft=0.02)
     shape.panel(MIRROR, 0.27, -0.046, (1.03, 1.75))
-    table_lamp(shape, colours.bedding, (-0.36, -0.24, 0.85))
-    bottle(shape, "#e9a7b8", (0.3, -0.25, 0.85), 0.12, "#c9a24a")
+    table_lamp(shape, colours.bedding, (-0.38, -0.16, 0.85))
 
 
 @asset

@@ -7,22 +7,22 @@ import numpy as np
 
 from svlta.generation.simulator.assets.parts import (
     BLACK,
-    CHINA,
     CHROME,
     STEEL,
-    WHITE,
     Colours,
     asset,
     bar,
-    bottle,
     carcass,
     front,
     legs,
-    plates,
 )
 from svlta.generation.simulator.graphics.mesh import Paint, Shape, tone
 
-_LIT = Paint("#e8f1f4", glow=True)
+_LIT = Paint("#dcebf0", glow=True)
+_SHELF = "#9fc8da"
+_WIRE = "#7390ad"  # dark enough for a fork or a plate to stand out
+_TOP_EDGE = -0.65  # a worktop's lip stands proud of the doors
+_VEGETABLES = ("#5fae4a", "#e0442f", "#f2a72e", "#7cc45a")
 
 
 def _units(shape: Shape, colours: Colours, half: float) -> None:
@@ -45,14 +45,15 @@ def _units(shape: Shape, colours: Colours, half: float) -> None:
 
 def worktop(shape: Shape, colours: Colours, width: float) -> None:
     _units(shape, colours, width / 2)
-    shape.box(colours.top, width / 2, (-0.62, 0), (0.86, 0.9))
+    shape.box(colours.top, width / 2, (_TOP_EDGE, 0), (0.86, 0.9))
 
 
 @asset
 def sink(shape: Shape, colours: Colours) -> None:
     _units(shape, colours, 0.45)
-    for paint, reach, z in ((colours.top, (0.45, -0.62, 0), (0.86, 0.9)), (STEEL, (0.37, -0.585, -0.07), (0.9, 0.908))):
-        half, near, far = reach
+    top = colours.top, 0.45, _TOP_EDGE, 0.0, (0.86, 0.9)
+    rim = STEEL, 0.37, -0.585, -0.07, (0.9, 0.908)
+    for paint, half, near, far, z in (top, rim):
         shape.box(paint, half, (near, -0.55), z)
         shape.box(paint, half, (-0.2, far), z)
         shape.box(paint, (-half, -0.32), (-0.55, -0.2), z)
@@ -79,63 +80,64 @@ def faucet(shape: Shape, colours: Colours) -> None:
         shape.part("flow").ball(Paint("#e2f5ff", glow=True), (0.028, 0.028, 0.02), (x, y, 0.26 - 0.08 * index), 6)
 
 
+def _groceries(shape: Shape, z: float, level: int) -> None:
+    """Food along the left and the back of a fridge's shelf, which leaves the middle free."""
+    for index, (x, y) in enumerate(((-0.25, -0.5), (-0.25, -0.36), (-0.25, -0.2))):
+        shape.ball(_VEGETABLES[(level + index) % 4], 0.06, (x, y, z + 0.06), 7)
+    for index, x in enumerate((-0.1, 0.06, 0.22)):
+        colour = ("#f4d35e", "#c9506a", "#6f8f3a", "#a8502e")[(level + index) % 4]
+        shape.box(colour, (x - 0.06, x + 0.06), (-0.11, -0.02), (z, z + 0.08 + 0.03 * index))
+
+
 @asset
 def fridge(shape: Shape, colours: Colours) -> None:
     casing = Paint("#f1f3f4", shine=0.25)
     shape.box(BLACK, 0.33, (-0.6, -0.02), (0, 0.06))
-    shape.box(casing, 0.36, (-0.61, 0), (0.06, 0.66))
-    shape.box(casing, 0.36, (-0.68, -0.615), (0.07, 0.645), soft=0.025)
-    bar(shape, CHROME, (0.28, -0.73, 0.3), (0.28, -0.73, 0.58), 0.015)
-    carcass(shape, casing, _LIT, (-0.36, 0.36), (-0.61, 0), (0.66, 1.86), 0.035)
-    for z in (0.98, 1.46):
-        shape.box("#b9d8e4", 0.32, (-0.58, -0.02), (z - 0.018, z))
-    shape.box("#a8d3df", 0.3, (-0.58, -0.2), (0.7, 0.82))
-    for index, colour in enumerate(("#5fae4a", "#e0442f", "#f2a72e", "#7cc45a")):
-        shape.ball(colour, 0.07, (-0.21 + 0.14 * index, -0.46, 0.85), 7)
-        bottle(
-            shape,
-            ("#3c8a4a", "#c9302c", "#e8c23a", "#7a4a2a")[index],
-            (-0.22 + 0.145 * index, -0.4, 1.46),
-            0.2 + 0.04 * (index % 3),
-        )
-    shape.box("#f4d35e", (-0.29, -0.16), (-0.3, -0.12), (0.98, 1.07))
-    shape.drum("#c9506a", 0.055, 0.13, (0.22, -0.2, 0.98), 7)
+    shape.box(casing, 0.36, (-0.61, 0), (0.06, 0.55))
+    shape.box(casing, 0.36, (-0.68, -0.615), (0.07, 0.535), soft=0.025)
+    bar(shape, CHROME, (0.28, -0.73, 0.22), (0.28, -0.73, 0.47), 0.015)
+    carcass(shape, casing, _LIT, (-0.36, 0.36), (-0.61, 0), (0.55, 1.86), 0.035)
+    for level, z in enumerate((0.6, 1.0, 1.4)):
+        shape.box(_SHELF, 0.32, (-0.59, -0.02), (z - 0.012, z))
+        _groceries(shape, z, level)
     door = shape.part("door")
-    door.box(casing, 0.36, (-0.68, -0.615), (0.665, 1.86), soft=0.025)
+    door.box(casing, 0.36, (-0.68, -0.615), (0.555, 1.86), soft=0.025)
     bar(door, CHROME, (0.28, -0.73, 0.85), (0.28, -0.73, 1.4), 0.015)
     door.box(BLACK, (-0.2, 0.02), (-0.686, -0.66), (1.08, 1.42))
     door.panel(STEEL, (-0.17, -0.01), -0.691, (1.11, 1.3))
     door.panel(Paint("#6fc3f0", glow=True), (-0.15, -0.03), -0.691, (1.34, 1.38))
     for z in (0.86, 1.2, 1.56):
-        door.box("#b9d8e4", 0.27, (-0.615, -0.583), (z, z + 0.09))
+        door.box(_SHELF, 0.27, (-0.615, -0.592), (z, z + 0.09))
 
 
 @asset
 def kitchencabinet(shape: Shape, colours: Colours) -> None:
     worktop(shape, colours, 1.0)
-    carcass(shape, colours.units, tone(colours.wood, 0.4), (-0.5, 0.5), (-0.35, 0), (1.36, 2.14))
-    shape.box(tone(colours.units, 0.15), 0.53, (-0.39, 0), (2.14, 2.19))
-    shape.box(tone(colours.wood, 0.2), 0.47, (-0.33, 0), (1.74, 1.76))
-    plates(shape, (-0.25, -0.2, 1.39), 6)
-    for x in (-0.37, -0.24, -0.11):
-        shape.drum(colours.accent, 0.048, 0.11, (x, -0.26, 1.76), 7)
+    height = (1.14, 2.0)
+    carcass(shape, colours.units, tone(colours.wood, 0.1), (-0.5, 0.5), (-0.362, 0), height)
+    shape.box(tone(colours.units, 0.15), 0.53, (-0.4, 0), (2.0, 2.05))
+    shape.box(tone(colours.wood, 0.3), 0.47, (-0.36, 0), (1.555, 1.57))
     for part, sign in ((shape.part("door"), -1), (shape, 1)):
-        front(part, colours.units, (min(0, sign * 0.5), max(0, sign * 0.5)), -0.35, (1.36, 2.14))
-        bar(part, STEEL, (sign * 0.06, -0.41, 1.43), (sign * 0.06, -0.41, 1.6))
+        front(part, colours.units, (min(0, sign * 0.5), max(0, sign * 0.5)), -0.362, height)
+        bar(part, STEEL, (sign * 0.06, -0.42, 1.4), (sign * 0.06, -0.42, 1.6))
+
+
+def _rack(shape: Shape, z: float) -> None:
+    """A dishwasher's wire basket."""
+    for x in np.linspace(-0.3, 0.3, 9).tolist():
+        shape.box(_WIRE, (x - 0.004, x + 0.004), (-0.56, -0.02), (z - 0.008, z))
+    shape.box(_WIRE, 0.305, (-0.568, -0.56), (z - 0.012, z + 0.012))
+    for x in (-0.3, 0.3):
+        shape.box(_WIRE, (x - 0.005, x + 0.005), (-0.56, -0.02), (z + 0.07, z + 0.08))
 
 
 @asset
 def dishwasher(shape: Shape, colours: Colours) -> None:
     shape.box(BLACK, 0.34, (-0.54, 0), (0, 0.11))
-    carcass(shape, STEEL, "#8c96a0", (-0.34, 0.34), (-0.57, 0), (0.11, 0.86))
-    shape.box(colours.top, 0.34, (-0.62, 0), (0.86, 0.9))
-    for z, colour in ((0.18, "#fbfbf9"), (0.54, "#8fc3e8")):
-        for rail in (0, 0.09):
-            shape.box(WHITE, 0.3, (-0.555, -0.543), (z + rail, z + rail + 0.012))
-        for x in np.linspace(-0.25, 0.25, 6).tolist():
-            shape.box(WHITE, (x - 0.005, x + 0.005), (-0.555, -0.543), (z, z + 0.09))
-            with shape.at((x, -0.41, z + 0.135), y=90, z=-25):
-                shape.ball(Paint(colour), (0.125, 0.125, 0.012), (0, 0, 0), 8)
+    carcass(shape, STEEL, "#4d6680", (-0.34, 0.34), (-0.57, 0), (0.11, 0.86))
+    shape.box(colours.top, 0.34, (_TOP_EDGE, 0), (0.86, 0.9))
+    for z in (0.16, 0.42):
+        _rack(shape, z)
     door = shape.part("door")
     door.box(STEEL, 0.335, (-0.62, -0.572), (0.115, 0.855), soft=0.012)
     door.box(BLACK, 0.325, (-0.625, -0.6), (0.775, 0.85))
@@ -175,10 +177,10 @@ def stove(shape: Shape, colours: Colours) -> None:
 
 @asset
 def microwave(shape: Shape, colours: Colours) -> None:
-    legs(shape, BLACK, 0.31, (-0.14, 0.2), 0.014)
-    carcass(shape, STEEL, Paint("#c4a868", glow=True), (-0.34, 0.18), (-0.16, 0.24), (0.012, 0.42), 0.02)
-    shape.box(STEEL, (0.18, 0.36), (-0.19, 0.24), (0.012, 0.42))
-    shape.drum("#cfdde0", 0.17, 0.004, (-0.08, 0.03, 0.036))
+    legs(shape, BLACK, 0.31, (-0.14, 0.27), 0.014)
+    carcass(shape, STEEL, Paint("#c4a868", glow=True), (-0.34, 0.18), (-0.16, 0.31), (0.012, 0.42), 0.02)
+    shape.box(STEEL, (0.18, 0.36), (-0.19, 0.31), (0.012, 0.42))
+    shape.drum("#cfdde0", 0.17, 0.005, (-0.08, 0.07, 0.036))
     shape.panel(BLACK, (0.195, 0.345), -0.194, (0.03, 0.4))
     shape.panel(Paint("#5ff08a", glow=True), (0.215, 0.325), -0.198, (0.33, 0.375))
     for row in range(4):
@@ -214,6 +216,6 @@ def table(shape: Shape, colours: Colours) -> None:
     shape.box(colours.wood, 0.7, (-0.85, 0), (0.735, 0.78), soft=0.012)
     shape.box(tone(colours.wood, -0.15), 0.62, (-0.78, -0.07), (0.66, 0.735))
     legs(shape, tone(colours.wood, -0.1), 0.64, (-0.8, -0.05), 0.735, 0.065)
-    shape.lathe(CHINA, [(0.05, 0), (0.13, 0.07), (0.12, 0.07), (0, 0.03)], (0.42, -0.2, 0.78), 9)
-    for x, y, colour in ((0.38, -0.18, "#d8402f"), (0.47, -0.17, "#8fc24a"), (0.43, -0.25, "#f2a72e")):
+    shape.lathe(tone(colours.wood, -0.35), [(0.05, 0), (0.13, 0.07), (0.12, 0.07), (0, 0.03)], (0, -0.18, 0.78), 9)
+    for x, y, colour in ((-0.04, -0.16, "#d8402f"), (0.05, -0.15, "#8fc24a"), (0.01, -0.23, "#f2a72e")):
         shape.ball(colour, 0.048, (x, y, 0.865), 7)

@@ -68,7 +68,7 @@ def carcass(
     shape.box(outside, between, y, (z[0], z[0] + wall))
     shape.box(outside, between, y, (z[1] - wall, z[1]))
     lining = wall + 0.004
-    shape.hollow(inside, (x[0] + lining, x[1] - lining), (y[0], y[1] - 0.01), (z[0] + lining, z[1] - lining))
+    shape.hollow(inside, (x[0] + lining, x[1] - lining), (y[0], y[1] - 0.004), (z[0] + lining, z[1] - lining))
 
 
 def front(shape: Shape, colour: str, x: tuple[float, float], y: float, z: tuple[float, float]) -> None:
@@ -109,13 +109,6 @@ def bottle(shape: Shape, colour: str, at: Point, height: float = 0.2, cap: str =
     radius = 0.02 + height / 10
     shape.lathe(Paint(colour, shine=0.4), [(radius, 0), (radius, height * 0.62), (radius * 0.4, height * 0.85)], at, 7)
     shape.drum(cap, radius * 0.45, height * 0.16, (at[0], at[1], at[2] + height * 0.84), 5)
-
-
-def plates(shape: Shape, at: Point, count: int, colour: str = "#fbfbf9") -> None:
-    for index in range(count):
-        shape.lathe(
-            colour, [(0.06, 0), (0.115, 0.02), (0.115, 0.02), (0, 0.014)], (at[0], at[1], at[2] + 0.028 * index), 9
-        )
 
 
 def leaves(shape: Shape, at: Point, size: float, count: int) -> None:

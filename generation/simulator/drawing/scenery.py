@@ -3,8 +3,10 @@
 from dataclasses import replace
 
 from svlta.generation.activity.vocabulary import PORTABLES
-from svlta.generation.homes.floorplan import Room
+from svlta.generation.homes.floorplan import Piece, Room
 from svlta.generation.homes.layout import Layout
+from svlta.generation.homes.plan import CATALOGUE
+from svlta.generation.homes.surfaces import surface_kind
 from svlta.generation.simulator.assets import Colours, kitchen
 from svlta.generation.simulator.drawing import surfaces
 from svlta.generation.simulator.drawing.baking import baked, built
@@ -18,7 +20,7 @@ class Scenery:
         self.layout = layout
         self.colours = Colours(**layout.plan.colours)
         self.objects: dict[str, p3d.NodePath] = {}
-        """Each of the vocabulary's objects that cannot be carried, with its parts beneath it."""
+        """Each of the vocabulary's objects that cannot be carried, with its parts, and each surface with a place."""
         self.parts: dict[str, dict[str, p3d.NodePath]] = {"door": {}, "on": {}, "flow": {}}
         self.rooms = {room.name: self._room(room) for room in layout.plan.rooms}
         """All of each room, and beneath that its walls, floor and ceiling."""
@@ -36,7 +38,9 @@ class Scenery:
                     kitchen.worktop(shape, self.colours, piece.size[0])
                 else:
                     shape = built(piece.kind, self.colours)
-                attach(furniture, piece.kind, baked(shape, piece.frame))
+                node = attach(furniture, piece.kind, baked(shape, piece.frame))
+                if name := self._surface_name(piece):
+                    self.objects[name] = node
         for name, frame in room.hangings:
             attach(furniture, name, baked(built(name, self.colours), frame))
         walls = furniture.attach_new_node("walls")
@@ -46,6 +50,12 @@ class Scenery:
         attach(walls, "floor", baked(Shape(list(surfaces.floor(room, self.colours)))))
         attach(walls, "ceiling", baked(surfaces.ceiling(room)))
         return furniture, walls
+
+    def _surface_name(self, piece: Piece) -> str | None:
+        x, y, _ = CATALOGUE["pieces"][piece.kind].get("rest", (0, 0, 0))
+        places = self.layout.places.items()
+        here = (name for name, place in places if abs(place.frame.origin - piece.frame.at(x, y)) < 1e-6)
+        return next((name for name in here if surface_kind(name) == piece.kind), None)
 
     def _fixture(self, parent: p3d.NodePath, name: str) -> None:
         shape = built(name, self.colours)

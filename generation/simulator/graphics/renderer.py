@@ -114,6 +114,19 @@ class Renderer:
 
     def draw(self, camera: p3d.NodePath, size: tuple[int, int]) -> np.ndarray:
         """What the camera sees, as read-only RGB of [height, width, 3]."""
+        # Read as RGBX the drawn image needs no copy, and the small one is put right in passing.
+        drawn = self._render(camera, size)
+        large = Image.frombuffer("RGBX", (drawn.shape[1], drawn.shape[0]), drawn, "raw", "RGBX", 0, 1)
+        small = large.reduce(SMOOTHING).tobytes("raw", "RGBX", 0, -1)
+        pixels = Image.frombytes("RGB", size, small, "raw", "BGRX").tobytes()
+        return np.frombuffer(pixels, np.uint8).reshape(size[1], size[0], 3)
+
+    def draw_large(self, camera: p3d.NodePath, size: tuple[int, int]) -> np.ndarray:
+        """The picture before it is averaged down: RGB, `SMOOTHING` times as high and as wide."""
+        return self._render(camera, size)[::-1, :, 2::-1].copy()
+
+    def _render(self, camera: p3d.NodePath, size: tuple[int, int]) -> np.ndarray:
+        """The renderer's own image, which is bottom-up BGRA."""
         output, region, target = self._output(size)
         region.set_camera(camera)
         output.set_active(True)
@@ -122,12 +135,7 @@ class Renderer:
         # Every doorway's window makes new states, which the long-lived ones' caches would keep for ever.
         if p3d.RenderState.get_num_states() > _KEPT_STATES:
             p3d.RenderState.clear_cache()
-        # The image is bottom-up BGRA. Read as RGBX it needs no copy, and the small one is put right in passing.
-        drawn = np.frombuffer(target.get_ram_image(), np.uint8)
-        large = Image.frombuffer("RGBX", (target.get_x_size(), target.get_y_size()), drawn, "raw", "RGBX", 0, 1)
-        small = large.reduce(SMOOTHING).tobytes("raw", "RGBX", 0, -1)
-        pixels = Image.frombytes("RGB", size, small, "raw", "BGRX").tobytes()
-        return np.frombuffer(pixels, np.uint8).reshape(size[1], size[0], 3)
+        return np.frombuffer(target.get_ram_image(), np.uint8).reshape(target.get_y_size(), target.get_x_size(), 4)
 
     def _output(self, size: tuple[int, int]) -> tuple[p3d.GraphicsOutput, p3d.DisplayRegion, p3d.Texture]:
         if size not in self._outputs:
