@@ -38,8 +38,12 @@ if TYPE_CHECKING:
     from svlta.generation.builder import SVLTA as SVLTA
     from svlta.generation.common.errors import SVLTAError as SVLTAError
     from svlta.generation.common.release import __version__ as __version__
-    from svlta.generation.recipe import steps as steps
+    from svlta.generation.recipes.timed import steps as steps
+    from svlta.generation.stories.improvising import story as story
+    from svlta.generation.stories.scripting import script as script
+    from svlta.generation.stories.witness import seen as seen
     from svlta.generation.video.frames import frames as frames
+    from svlta.generation.video.masks import masks as masks
 
 # Each name is imported on first use, so that `import svlta` and `svlta --help` answer at once.
 _MODULES = {
@@ -62,7 +66,11 @@ _MODULES = {
     "leaderboard": "dataset_card.leaderboard.board",
     "submit": "dataset_card.leaderboard.submissions",
     "frames": "generation.video.frames",
-    "steps": "generation.recipe",
+    "steps": "generation.recipes.timed",
+    "masks": "generation.video.masks",
+    "script": "generation.stories.scripting",
+    "story": "generation.stories.improvising",
+    "seen": "generation.stories.witness",
     "tjsd": "generation.balance.tjsd",
     "parse_answer": "evaluation.parsing.answers",
     "Score": "evaluation.scoring.score",

@@ -11,7 +11,7 @@ import av
 from common import arguments, one_a_video, print_row, sample_rows, seconds, typical
 
 import svlta
-from svlta.generation.recipe import recipe_of
+from svlta.generation.recipes.stored import recipe_of
 from svlta.generation.video.files import encode
 from svlta.generation.video.frames import SIZE, draw, even_times
 

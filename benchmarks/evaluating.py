@@ -12,7 +12,8 @@ from svlta.evaluation.asking.questions import Asking
 from svlta.evaluation.running import inference
 from svlta.evaluation.vidllm.function import FunctionModel
 from svlta.generation.common.parallel import Cores
-from svlta.generation.recipe import recipe_of
+from svlta.generation.recipes.format1 import PaperRecord
+from svlta.generation.recipes.stored import recipe_of
 from svlta.generation.video.files import encode
 from svlta.generation.video.frames import SIZE, draw
 
@@ -37,7 +38,7 @@ if __name__ == "__main__":
         list(Cores()(export, videos))
         # Files are slow to make, so each serves many times. A recipe with a new seed is a new video to the simulator.
         filmed = [
-            row | {"video_id": str(seed), "recipe": replace(recipe_of(row), seed=seed).to_json()}
+            row | {"video_id": str(seed), "recipe": replace(PaperRecord.from_json(row["recipe"]), seed=seed).to_json()}
             for seed, row in enumerate(videos * options.repeats)
         ]
         drawn, decoded = (

@@ -9,7 +9,7 @@ from PIL import Image
 from svlta.generation.activity.rules import State, replay
 from svlta.generation.activity.vocabulary import ACTIONS
 from svlta.generation.homes.builtin import builtin_home
-from svlta.generation.recipe import Recipe, Step
+from svlta.generation.recipes.recipe import Recipe, Step
 from svlta.generation.video.frames import draw
 
 SCRIPTS = [

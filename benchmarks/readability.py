@@ -11,7 +11,7 @@ from transformers import AutoModel, AutoProcessor
 
 import svlta
 from svlta.generation.activity.vocabulary import OBJECTS, ROOMS, SCENES, objects_in
-from svlta.generation.recipe import recipe_of
+from svlta.generation.recipes.stored import recipe_of
 from svlta.generation.simulator.acting.playback import Playback
 
 JUDGE = "google/siglip2-base-patch16-224"

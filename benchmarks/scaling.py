@@ -8,7 +8,7 @@ from pathlib import Path
 from common import arguments, print_row, run_svlta
 
 from svlta.generation.corpus.reader import Corpus
-from svlta.generation.recipe import recipe_of
+from svlta.generation.recipes.stored import recipe_of
 from svlta.generation.video.render import videos_of
 
 sys.path.append(str(Path(__file__).parent.parent / "tests"))

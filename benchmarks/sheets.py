@@ -15,7 +15,8 @@ from svlta.generation.activity.vocabulary import ACTIONS, AGENTS, OBJECTS, PORTA
 from svlta.generation.homes.builtin import builtin_home
 from svlta.generation.homes.layout import layout
 from svlta.generation.homes.people import AGENT_LOOKS
-from svlta.generation.recipe import Recipe, Step
+from svlta.generation.recipes.format1 import PaperRecord, PaperStep
+from svlta.generation.recipes.recipe import Recipe, Shot
 from svlta.generation.simulator.acting.body import Body, Pose, Vec
 from svlta.generation.simulator.acting.gait import feet_together
 from svlta.generation.simulator.assets import Colours
@@ -49,8 +50,8 @@ def recipe_for(action: Action, scene: int, agent: str, rng: Random, start: State
     home = builtin_home(scene)
     start = start or Traverser(home, [1.0] * len(ACTIONS), "dfs", rng).start_for(action)
     place = replay(home, start, [action])[1].place
-    step = Step(action.name, home.rooms[place], home.natural_frames(action, start.place, place))
-    return Recipe("builtin", scene, agent, rng.randrange(2**32), start, (step,))
+    step = PaperStep(action.name, home.rooms[place], home.natural_frames(action, start.place, place))
+    return PaperRecord("builtin", scene, agent, rng.randrange(2**32), start, (step,)).recipe()
 
 
 def objects(rng: Random) -> Pictures:
@@ -71,8 +72,10 @@ def people(rng: Random) -> Pictures:
     for facing in (-1.2, 0.6):
         for agent, person in AGENTS.items():
             parts, _ = Body(person == "woman").solve(Pose(spot, facing, feet_together(spot, facing)))
-            home.figure(AGENT_LOOKS[agent]).pose(parts)
-            home.aim(Vec(spot.real, spot.imag - 1.3, 1.25), Vec(spot.real, spot.imag, 0.98), (224, 336))
+            home.bring_on([AGENT_LOOKS[agent]])
+            home.cast[0].root.show()
+            home.cast[0].pose(parts)
+            home.aim(Shot((spot.real, spot.imag - 1.3, 1.25), (spot.real, spot.imag, 0.98), 68), (224, 336))
             yield agent, shared_renderer().draw(home.camera, (224, 336))
 
 

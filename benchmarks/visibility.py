@@ -6,7 +6,7 @@ import numpy as np
 from common import arguments, print_row, sample_rows
 
 from svlta.generation.activity.vocabulary import OBJECTS, SCENES
-from svlta.generation.recipe import recipe_of
+from svlta.generation.recipes.stored import recipe_of
 from svlta.generation.simulator.acting.playback import Playback
 from svlta.generation.simulator.drawing.stage import stage
 from svlta.generation.simulator.graphics.renderer import p3d, shared_renderer

@@ -13,7 +13,7 @@ from svlta.generation.common.errors import SVLTAError
 from svlta.generation.common.files import Location
 from svlta.generation.common.outputs import Output
 from svlta.generation.corpus.reader import Corpus, with_films
-from svlta.generation.recipe import steps
+from svlta.generation.recipes.timed import steps
 from svlta.generation.rows.configs import CONFIGS
 from svlta.generation.video.files import content_of
 from svlta.generation.video.frames import SIZE

@@ -36,7 +36,7 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs prlimit")
 def test_recipes_frame_requests_and_answers(tmp_path, short_row):
     (tmp_path / "row.json").write_text(json.dumps(short_row))
     printed = run(*CAPPED, sys.executable, "-c", PROGRAM, cwd=tmp_path).stdout.splitlines()
-    causes = "limit is 50,000", "at most 200", "36000", "recursion limit", "at most 8 GB", "16 to 2048", "unreadable"
+    causes = "limit is 6,000,000", "at most 200", "36000", "recursion limit", "at most 8 GB", "16 to 2048", "unreadable"
     assert all(cause in line for cause, line in zip(causes, printed, strict=True)), printed
 
 

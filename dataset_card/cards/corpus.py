@@ -12,7 +12,7 @@ from svlta.evaluation.scoring.blind import blind_scores
 from svlta.generation.balance.tjsd import counts_at, tjsd, tjsd_by_chance
 from svlta.generation.corpus.reader import Manifest
 from svlta.generation.planning.settings import Settings
-from svlta.generation.recipe import steps
+from svlta.generation.recipes.timed import steps
 from svlta.generation.rows.configs import CONFIGS
 from svlta.generation.rows.table import Configs
 from svlta.generation.video.frames import even_times, frames

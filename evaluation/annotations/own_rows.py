@@ -6,10 +6,9 @@ from functools import cache
 import pyarrow as pa
 
 from svlta.evaluation.annotations.tagging import classes_of
-from svlta.generation.activity.home import FPS
 from svlta.generation.common.errors import SVLTAError
 from svlta.generation.common.files import digest
-from svlta.generation.recipe import recipe_of
+from svlta.generation.recipes.stored import recipe_of
 from svlta.generation.rows.labels import check_labels
 from svlta.generation.rows.table import Rows, as_arrow, as_table
 
@@ -19,7 +18,7 @@ def completed(rows: Rows) -> pa.Table:
     table = as_arrow(rows)
     if "recipe" in table.column_names and "duration" not in table.column_names:
         recipes = (recipe_of({"recipe": text}) for text in table["recipe"].to_pylist())
-        table = table.append_column("duration", [[recipe.frames / FPS for recipe in recipes]])
+        table = table.append_column("duration", [[recipe.duration for recipe in recipes]])
     source = next((name for name in ("video", "recipe") if name in table.column_names), None)
     if source and "video_id" not in table.column_names:
         table = table.append_column(

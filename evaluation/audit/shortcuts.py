@@ -12,7 +12,8 @@ from scipy.signal import find_peaks
 from svlta.evaluation.scoring.metrics import iou
 from svlta.generation.activity.home import FPS
 from svlta.generation.common.parallel import Cores, run_shards
-from svlta.generation.recipe import Recipe, recipe_of
+from svlta.generation.recipes.recipe import Recipe
+from svlta.generation.recipes.stored import recipe_of
 from svlta.generation.video.frames import draw
 
 TOLERANCE = 1.0  # seconds within which a change point has found a boundary
@@ -41,9 +42,9 @@ def true_steps(videos: list[list[dict[str, Any]]]) -> dict[str, Any]:
     """Steps never overlap, so a true step scores 1 if it is the one asked about, and else 0."""
     at_random, longest = [], []
     for video in videos:
-        recipe = recipe_of(video[0])
-        start = recipe.boundaries[int(np.argmax([step.frames for step in recipe.steps]))]
-        at_random += [1 / len(recipe.steps)] * len(video)
+        steps = [step for _, step in recipe_of(video[0]).timeline()]
+        start = max(steps, key=lambda step: step.frames).start
+        at_random += [1 / len(steps)] * len(video)
         longest += [round(row["start"] * FPS) == start for row in video]
     return {"random_step": float(100 * np.mean(at_random)), "longest_step": float(100 * np.mean(longest))}
 
@@ -74,7 +75,7 @@ def change_points(recipes: list[Recipe]) -> dict[str, Any]:
     found: dict[str, list[float]] = defaultdict(list)
     strengths = dict(run_shards(_detectors, recipes, len(recipes), "Looking for change points", Cores()))
     for recipe in recipes:
-        truth = np.array(recipe.boundaries[1:-1]) / FPS
+        truth = np.array([step.start for _, step in recipe.timeline() if step.start]) / FPS
         for name, strength in strengths[recipe].items():
             peaks = find_peaks(strength, distance=2 * TOLERANCE * FPS / _FRAME_STEP)[0]
             cuts = (peaks[np.argsort(-strength[peaks])[: len(truth)]] + 0.5) * _FRAME_STEP / FPS

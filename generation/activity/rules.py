@@ -10,11 +10,13 @@ from svlta.generation.activity.home import Home
 from svlta.generation.activity.vocabulary import RULES, Action
 
 HANDS: int = RULES["hands"]
-_NEED_A_HAND = ("grab", "open", "close", "switch_on", "switch_off")
+_NEED_A_HAND = ("grab", "open", "close", "switch_on", "switch_off", "reach")
 
 
 @dataclass(frozen=True, slots=True)
 class State:
+    """All that bears on one person's next action: how they stand, and how the world does."""
+
     place: str
     seated: bool = False
     held: tuple[str, ...] = ()
@@ -36,7 +38,7 @@ class State:
 
 def site(state: State, action: Action) -> str:
     """Where the person is when the action ends."""
-    if action.kind in ("stand", "drink"):
+    if action.kind in ("stand", "drink", "wait"):
         return state.place
     return action.target or state.place_of(action.object)
 
@@ -50,14 +52,14 @@ def refusal(home: Home, state: State, action: Action) -> str | None:
         return None if state.seated else "the person is not seated"
     if kind in ("drink", "put_on", "put_in") and name not in state.held:
         return "the person does not hold it"
-    if kind == "drink":
+    if kind in ("drink", "wait"):
         return None
     if state.seated:
         return "the person is seated"
-    if kind in ("walk", "grab") and name in state.held:
+    if kind in ("walk", "grab", "reach") and name in state.held:
         return "the person already holds it"
     if kind == "run":
-        return "the person is already in that room" if home.rooms[state.place] == name else None
+        return "the person is already in that room" if home.rooms[state.place] == home.rooms[name] else None
     there = site(state, action) == state.place
     if kind == "walk":
         return "the person is already there" if there else None
@@ -65,20 +67,26 @@ def refusal(home: Home, state: State, action: Action) -> str | None:
         return "the person is not near it"
     if kind in _NEED_A_HAND and len(state.held) >= HANDS:
         return "no hand is free"
-    return _object_refusal(state, action)
+    return _object_refusal(home, state, action)
 
 
-def _object_refusal(state: State, action: Action) -> str | None:
+def _object_refusal(home: Home, state: State, action: Action) -> str | None:
     kind, name = action.kind, action.object
-    if (kind == "grab" and state.hides(name)) or (kind == "put_in" and action.target not in state.opened):
+    if (kind in ("grab", "reach") and state.hides(name)) or (kind == "put_in" and action.target not in state.opened):
         return "the container is closed"
-    if action.target and any(entry[1:] == (kind, action.target) for entry in state.put):
+    if action.target and not has_room(home, state.put, kind, action.target):
         return "something else is there"
+    if kind == "reach" and name in state.opened:
+        return "its door is open"
     if kind in ("open", "close") and (name in state.opened) == (kind == "open"):
         return "it is already open" if kind == "open" else "it is already closed"
     if kind in ("switch_on", "switch_off") and (name in state.on) == (kind == "switch_on"):
         return "it is already on" if kind == "switch_on" else "it is already off"
     return None
+
+
+def has_room(home: Home, put: Iterable[tuple[str, str, str]], how: str, target: str) -> bool:
+    return sum(entry[1:] == (how, target) for entry in put) < home.storage[how, target].slots
 
 
 def perform(state: State, action: Action) -> State:

@@ -2,7 +2,9 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
+from svlta.generation.common.errors import SVLTAError
 from svlta.generation.common.files import data_file
 
 _VOCABULARY = data_file(__file__, "vocabulary")
@@ -16,9 +18,10 @@ SCENES = range(_VOCABULARY["scenes"])
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Action:
-    """One of the 96 actions. Each exists once, so they compare by identity."""
+    """Each of the paper's 96 actions exists once, so they compare by identity."""
 
     index: int
+    """Its number among the paper's, or -1 for one that only stories have."""
     name: str
     kind: str
     is_move: bool
@@ -34,10 +37,21 @@ def _read_action(index: int, name: str) -> Action:
     for kind, spelling in RULES["spelling"].items():
         if match := re.fullmatch(spelling, name):
             return Action(index, name, kind, kind in ("walk", "run"), *match.groups())
-    raise LookupError(f"No spelling in rules.toml fits the action {name!r}")
+    raise SVLTAError(f"Unknown action {name[:60]!r}.")
 
 
 ACTIONS = {name: _read_action(index, name) for index, name in enumerate(_VOCABULARY["actions"])}
+
+
+@lru_cache(maxsize=4096)
+def action_named(name: str) -> Action:
+    """Any action that is rightly spelled, whether or not it can be done."""
+    return ACTIONS.get(name) or _read_action(-1, name)
+
+
+def unnumbered(text: str) -> str:
+    """A place, or an action that ends in one, without the number that tells it from others of its kind."""
+    return text.rstrip("0123456789")
 
 
 def objects_of(kind: str) -> tuple[str, ...]:
@@ -49,6 +63,8 @@ PORTABLES = objects_of("grab")
 CONTAINERS = objects_of("open")
 SWITCHES = objects_of("switch_on")
 SEATS = objects_of("sit")
+DRINKS = objects_of("drink")
+WAIT = action_named("wait")
 
 
 def objects_in(scene: int) -> set[str]:

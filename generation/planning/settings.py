@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from svlta.generation.common.errors import SVLTAError, first_problem
-from svlta.generation.recipe import Simulator
+from svlta.generation.recipes.recipe import Simulator
 
 
 class Settings(BaseModel):

@@ -8,7 +8,7 @@ import pyarrow as pa
 from svlta.generation.activity.home import FPS
 from svlta.generation.activity.vocabulary import ACTIONS
 from svlta.generation.common.errors import SVLTAError
-from svlta.generation.recipe import recipe_of
+from svlta.generation.recipes.stored import recipe_of
 
 _COLUMNS = ("id", "recipe", "action", "start", "end", "duration")
 

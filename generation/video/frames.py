@@ -3,21 +3,25 @@
 import io
 import os
 import threading
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import lru_cache
 from itertools import islice
 from numbers import Integral
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 from PIL import Image
 
 from svlta.generation.activity.home import FPS
 from svlta.generation.common.errors import SVLTAError
-from svlta.generation.recipe import Recipe, recipe_of
+from svlta.generation.recipes.recipe import Recipe
+from svlta.generation.recipes.stored import recipe_of
 
 if TYPE_CHECKING:
     from svlta.generation.simulator.acting.playback import Playback
+    from svlta.generation.simulator.drawing.stage import Stage
+
+Taken = TypeVar("Taken")
 
 SIZE = (448, 336)
 MIN_SIDE, MAX_SIDE = 16, 2048
@@ -53,14 +57,17 @@ def _decoded(row: Mapping[str, Any], times: Iterable[float], size: tuple[int, in
 
 def _drawn(row: Mapping[str, Any], times: Iterable[float], size: tuple[int, int] | None) -> np.ndarray:
     recipe = recipe_of(row)
-    width, height = size or SIZE
-    seconds = _checked_times(times, recipe.frames / FPS, size)
-    # The tiny allowance keeps a time such as 0.1 × 3 × 10 from falling a hair short of its frame.
-    indices = np.minimum(seconds * FPS + 1e-6, recipe.frames - 1).astype(int)
-    result = _blank(len(indices), (width, height))
-    for slot, picture in zip(result, draw(recipe, indices.tolist(), (width, height)), strict=True):
+    indices = frame_indices(recipe, times, size or SIZE)
+    result = _blank(len(indices), size or SIZE)
+    for slot, picture in zip(result, draw(recipe, indices, size or SIZE), strict=True):
         slot[:] = picture
     return result
+
+
+def frame_indices(recipe: Recipe, times: Iterable[float], size: tuple[int, int]) -> list[int]:
+    seconds = _checked_times(times, recipe.duration, size)
+    # The tiny allowance keeps a time such as 0.1 × 3 × 10 from falling a hair short of its frame.
+    return np.minimum(seconds * FPS + 1e-6, recipe.frames - 1).astype(int).tolist()
 
 
 def _blank(count: int, size: tuple[int, int]) -> np.ndarray:
@@ -74,19 +81,27 @@ def even_times(duration: float, count: int) -> list[float]:
 
 
 def draw(recipe: Recipe, indices: Iterable[int], size: tuple[int, int] = SIZE) -> Iterator[np.ndarray]:
+    return staged(recipe, indices, lambda stage, playback, index: stage.draw(playback, index, size))
+
+
+def staged(
+    recipe: Recipe, indices: Iterable[int], take: Callable[["Stage", "Playback", int], Taken]
+) -> Iterator[Taken]:
+    """What `take` makes of each frame, while it has the renderer to itself."""
     if recipe.simulator != "builtin":
         raise SVLTAError(
             "This video is planned for VirtualHome and not yet filmed. Film it with `svlta render --address "
             "HOST:PORT`, and use the folder that it writes."
         )
+    with _DRAWING:
+        # Imported here so that generating and scoring never load Panda3D.
+        from svlta.generation.simulator.drawing.stage import stage
+
+        playback = _playback(recipe)
     for index in indices:
         with _DRAWING:
-            # Imported here so that generating and scoring never load Panda3D.
-            from svlta.generation.simulator.drawing.stage import stage
-
-            playback = _playback(recipe)
-            picture = stage(playback.layout).draw(playback, index, size)
-        yield picture
+            taken = take(stage(playback.layout), playback, index)
+        yield taken
 
 
 @lru_cache(maxsize=16)

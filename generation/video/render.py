@@ -16,7 +16,7 @@ from svlta.generation.common.files import read_record
 from svlta.generation.common.outputs import Output
 from svlta.generation.common.parallel import Cores, Spread, run_shards
 from svlta.generation.common.release import LOOK
-from svlta.generation.recipe import Recipe, recipe_of
+from svlta.generation.recipes.stored import recipe_of
 from svlta.generation.video.files import encode
 from svlta.generation.video.frames import draw
 
@@ -24,7 +24,7 @@ FORMAT = 2
 RECORD = "render.json"
 MIN_FPS = 0.001
 
-Camera = Callable[[str, Recipe, tuple[int, int]], bytes]
+Camera = Callable[[str, str, tuple[int, int]], bytes]
 """Gives the MP4 file of a video's id, its recipe and a size."""
 
 
@@ -109,12 +109,13 @@ def _make_room(output: Output, wanted: Rendering, videos: Iterable[str]) -> None
 def _render_one(camera: Camera, size: tuple[int, int], shard: tuple[str, str]) -> tuple[str, bytes | str]:
     name, recipe = shard
     try:
-        return name, camera(name, recipe_of({"recipe": recipe}), size)
+        return name, camera(name, recipe, size)
     except NotFilmed as reason:
         return name, str(reason)
 
 
-def _drawn(fps: float, name: str, recipe: Recipe, size: tuple[int, int]) -> bytes:
+def _drawn(fps: float, name: str, text: str, size: tuple[int, int]) -> bytes:
+    recipe = recipe_of({"recipe": text})
     rate = Fraction(fps).limit_denominator(round(1 / MIN_FPS))
     duration = Fraction(recipe.frames, FPS)
     times = [index / rate for index in range(math.ceil(duration * rate))]

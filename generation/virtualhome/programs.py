@@ -7,7 +7,8 @@ import pyarrow as pa
 
 from svlta.generation.activity.vocabulary import ACTIONS, CONTAINERS, SWITCHES
 from svlta.generation.common.errors import NotFilmed
-from svlta.generation.recipe import Recipe, recipe_of
+from svlta.generation.recipes.format1 import PaperRecord
+from svlta.generation.recipes.stored import paper_record_of
 from svlta.generation.video.render import videos_of
 from svlta.generation.virtualhome.scenes import SIMULATOR, Node, Scene
 
@@ -20,7 +21,7 @@ class Program:
     """One line for each of the recipe's steps."""
 
 
-def program_of(recipe: Recipe, scene: Scene) -> Program:
+def program_of(recipe: PaperRecord, scene: Scene) -> Program:
     """Ids differ between builds, so they come from the graph of the scene that will run the program."""
     nodes: dict[str, Node] = {}
     for name, room, instance in recipe.things:
@@ -44,14 +45,14 @@ def listing(rows: pa.Table, scenes: list[Scene]) -> str:
     """One JSON object a line for each of the rows' videos."""
     lines = []
     for name, text in videos_of(rows).items():
-        recipe = recipe_of({"recipe": text})
+        recipe = paper_record_of(text)
         about = {"video_id": name, "scene": recipe.scene, "agent": recipe.agent}
         frames = {"frames": [step.frames for step in recipe.steps]}
         lines.append(json.dumps(about | asdict(program_of(recipe, scenes[recipe.scene])) | frames) + "\n")
     return "".join(lines)
 
 
-def _lead_in(recipe: Recipe, nodes: dict[str, Node]) -> list[tuple[str, str]]:
+def _lead_in(recipe: PaperRecord, nodes: dict[str, Node]) -> list[tuple[str, str]]:
     start = recipe.start
     errands = []
     # Doors and switches come first, as they need a free hand.

@@ -11,7 +11,8 @@ from svlta.generation.activity.vocabulary import ACTIONS
 from svlta.generation.common.console import err
 from svlta.generation.common.errors import NotFilmed, SVLTAError
 from svlta.generation.common.parallel import Shard, Value
-from svlta.generation.recipe import Recipe
+from svlta.generation.recipes.format1 import PaperRecord
+from svlta.generation.recipes.stored import paper_record_of
 from svlta.generation.video.files import encode
 from svlta.generation.virtualhome.client import Silent, Simulator
 from svlta.generation.virtualhome.programs import program_of
@@ -45,8 +46,9 @@ class Studio:
         with ThreadPool(len(self._working)) as pool:
             yield from pool.imap_unordered(work, shards)
 
-    def film(self, name: str, recipe: Recipe, size: tuple[int, int]) -> bytes:
+    def film(self, name: str, text: str, size: tuple[int, int]) -> bytes:
         """The video as MP4. An attempt that loses its simulator is not counted against the video."""
+        recipe = paper_record_of(text)
         failures = 0
         while True:
             simulator = self._take()
@@ -78,7 +80,9 @@ class Studio:
         elif not self._working:
             self._free.put(None)
 
-    def _attempt(self, simulator: Simulator, recipe: Recipe, annotated: Sequence[str], size: tuple[int, int]) -> bytes:
+    def _attempt(
+        self, simulator: Simulator, recipe: PaperRecord, annotated: Sequence[str], size: tuple[int, int]
+    ) -> bytes:
         simulator.reset(recipe.scene)
         simulator.add_character(recipe.agent, recipe.home.rooms[recipe.start.place])
         program = program_of(recipe, Scene.read(simulator.graph(), f"The answer from {simulator.address}"))

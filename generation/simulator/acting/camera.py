@@ -53,7 +53,7 @@ def view_of(layout: Layout, name: str) -> View:
     if not place.use:
         room = _room_to_move(layout, np.array([place.spot]), _RAYS)
         behind = abs(np.angle(-_RAYS / place.facing))
-        box = next(other.box for other in layout.plan.rooms if other.name == name)
+        box = next(other.box for other in layout.plan.rooms if other.name == place.room)
         outside = clearance(place.spot + 2.4 * _RAYS, grown(np.array([box]), -0.1))[:, 0]
         cramped = np.maximum(2.5 - minimum_filter(room, 3, mode="wrap"), 0)
         costs = abs(behind - 0.55) + 3 * outside + 2 * cramped

@@ -4,18 +4,18 @@ import cmath
 
 from svlta.generation.homes.layout import Layout
 from svlta.generation.homes.places import Place
-from svlta.generation.homes.surfaces import SLOTS
 from svlta.generation.simulator.acting.body import UP, Vec, lifted
+from svlta.generation.simulator.acting.cues import Rest
 from svlta.generation.simulator.acting.holding import HELD
 from svlta.generation.simulator.graphics.renderer import p3d
 
 
-def resting(layout: Layout, thing: str, put: tuple[str, str] | None) -> tuple[Vec, float]:
+def resting(layout: Layout, thing: str, rest: Rest) -> tuple[Vec, float]:
     """Where a thing stands and which way it points: its label to the room, or its handle to the person."""
-    place = layout.places[put[1] if put else thing]
-    at = Vec(*place.point(SLOTS[put[0]][put[1]]["slots"][0] if put else [0, 0, 0]))
+    place = layout.places[rest.place]
+    at = Vec(*rest.point(layout))
     if "upright" in HELD[thing]:
-        return at, cmath.phase(place.frame.turn * 1j) - place.frame.side * (0.0 if put else 0.25)
+        return at, cmath.phase(place.frame.turn * 1j) - place.frame.side * (0.0 if rest.how else 0.25)
     return at, cmath.phase(complex(at.x, at.y) - place.spot)
 
 

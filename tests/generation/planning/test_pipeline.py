@@ -13,12 +13,13 @@ from hypothesis import strategies as st
 import svlta
 from svlta.evaluation.audit.corpus import audit_corpus
 from svlta.generation.activity.chains import chain_id, split_of
+from svlta.generation.activity.rules import replay
 from svlta.generation.activity.vocabulary import ACTIONS
 from svlta.generation.corpus.reader import Corpus, fingerprint
 from svlta.generation.planning import pipeline
 from svlta.generation.planning.pipeline import generate
 from svlta.generation.planning.settings import Settings
-from svlta.generation.recipe import recipe_of
+from svlta.generation.recipes.format1 import PaperRecord
 from svlta.generation.rows.configs import CONFIGS, Config
 from svlta.generation.rows.table import spans
 
@@ -44,8 +45,9 @@ def check_corpus(configs, stretch=8):
 
 
 def check_row(row, stretch):
-    recipe, steps = recipe_of(row), svlta.steps(row)
-    states, actions = recipe.states(), [ACTIONS[step.action] for step in steps]
+    recipe, steps = PaperRecord.from_json(row["recipe"]), svlta.steps(row)
+    actions = [ACTIONS[step.action] for step in steps]
+    states = replay(recipe.home, recipe.start, actions)
     assert [(step.start, step.end, step.room) for step in steps if step.action == row["action"]] == [
         (row["start"], row["end"], row["room"])
     ]

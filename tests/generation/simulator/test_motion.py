@@ -2,68 +2,36 @@
 
 import cmath
 import math
-from functools import cache
 from itertools import pairwise, permutations
 from random import Random
 
 import numpy as np
 import pytest
+from geometry import jumps, misses, paths_of, points_of
 
 from svlta.generation.activity.chains import Traverser
 from svlta.generation.activity.rules import State, replay
-from svlta.generation.activity.vocabulary import ACTIONS, AGENTS, PORTABLES, ROOMS, SCENES, objects_in
+from svlta.generation.activity.vocabulary import ACTIONS, AGENTS, ROOMS, SCENES, objects_in
 from svlta.generation.homes.builtin import builtin_home
 from svlta.generation.homes.layout import layout
 from svlta.generation.homes.plane import clearance, free_run, grown
-from svlta.generation.recipe import Recipe, Step, recipe_of
-from svlta.generation.simulator.acting.body import placed
-from svlta.generation.simulator.acting.holding import in_hand
-from svlta.generation.simulator.acting.motion import journey
-from svlta.generation.simulator.acting.playback import SWAY, Playback
-from svlta.generation.simulator.acting.props import resting
-
-ON_A_THING = (0, 0.1, 0.1)  # away from its origin, so that turning moves it
+from svlta.generation.recipes.format1 import PaperRecord, PaperStep
+from svlta.generation.recipes.stored import recipe_of
+from svlta.generation.simulator.acting.cameras import SWAY, flight_of
+from svlta.generation.simulator.acting.cues import Rest
+from svlta.generation.simulator.acting.journeys import Journey, track_of
+from svlta.generation.simulator.acting.playback import Playback
 
 
 def playback_of(scene, start, *names, stretch=4, agent="Male1"):
     home, actions = builtin_home(scene), [ACTIONS[name] for name in names]
     steps = tuple(
-        Step(action.name, home.rooms[after.place], stretch * home.natural_frames(action, before.place, after.place))
+        PaperStep(
+            action.name, home.rooms[after.place], stretch * home.natural_frames(action, before.place, after.place)
+        )
         for action, (before, after) in zip(actions, pairwise(replay(home, start, actions)), strict=True)
     )
-    return Playback(Recipe("builtin", scene, agent, 1, start, steps))
-
-
-@cache
-def resting_point(home, thing, put):
-    return placed(*resting(home, thing, put)).xform_point(ON_A_THING)
-
-
-def points_of(playback, frame):
-    """Where the joints, the things and the camera are."""
-    moment = playback.moment(frame)
-    parts, palms = playback.body.solve(moment.pose)
-    points = {name: matrix.get_row3(3) for name, matrix in parts.items()}
-    points["palm0"], points["palm1"] = palms
-    points["eye"], points["aim"] = playback.camera(moment, frame)
-    for thing in playback.layout.places.keys() & PORTABLES:
-        if thing in moment.held:
-            grip = moment.held[thing]
-            points[thing] = in_hand(thing, palms[grip.hand], grip).xform_point(ON_A_THING)
-        else:
-            points[thing] = resting_point(playback.layout, thing, moment.put.get(thing))
-    return {name: (point.x, point.y, point.z) for name, point in points.items()}
-
-
-def jumps(playback, slack, knee_slack):
-    """Where something moves further in one frame than twice as far as in those beside it, plus a slack in metres."""
-    poses = [points_of(playback, frame) for frame in range(playback.recipe.frames)]
-    found = []
-    for name in poses[0]:
-        moved = np.linalg.norm(np.diff([pose[name] for pose in poses], axis=0), axis=1)
-        allowed = 2 * np.maximum(moved[:-2], moved[2:]) + (knee_slack if name.startswith("shin") else slack)
-        found += [(name, frame) for frame in np.flatnonzero(moved[1:-1] > allowed)]
-    return found
+    return Playback(PaperRecord("builtin", scene, agent, 1, start, steps).recipe())
 
 
 @pytest.mark.parametrize("scene", SCENES)
@@ -85,7 +53,8 @@ def test_the_person_clears_all_furniture_and_the_camera_all_walls(scene, every):
     for origin, goal in list(permutations(home.paper_places, 2))[::every]:
         if goal in ROOMS and home.places[origin].room == goal:
             continue
-        track, flight = journey(home, "run" if goal in ROOMS else "walk", origin, goal, False)
+        journey = Journey("run" if goal in ROOMS else "walk", origin, goal)
+        track, flight = track_of(home, journey), flight_of(home, journey, False)
         points = np.array(track.points)
         views = [flight.view(share) for share in np.linspace(0, 1, len(points))]
         to_camera = np.array(
@@ -104,21 +73,16 @@ def test_the_person_clears_all_furniture_and_the_camera_all_walls(scene, every):
 
 @pytest.mark.parametrize("scene", SCENES)
 def test_hands_reach_what_they_handle(scene):
-    home, rng, misses = builtin_home(scene), Random(scene), []
+    home, rng, missed = builtin_home(scene), Random(scene), []
     traverser = Traverser(home, [1.0] * len(ACTIONS), "dfs", rng)
     for action in (action for action in traverser.actions * 3 if not action.is_move):
         playback = playback_of(
             scene, traverser.start_for(action), action.name, stretch=1, agent=rng.choice(list(AGENTS))
         )
         gaps = [0.0] if action.kind in ("sit", "stand") else []
-        for frame in range(playback.recipe.frames):
-            pose = playback.moment(frame).pose
-            palms = playback.body.solve(pose)[1]
-            gaps += [
-                (palm - hand.goal).length() for hand, palm in zip(pose.hands, palms, strict=True) if hand.reach == 1
-            ]
-        misses += [(action.name, round(max(gaps), 3))] if max(gaps) > 0.01 else []
-    assert not misses
+        gaps += misses(playback)
+        missed += [(action.name, round(max(gaps), 3))] if max(gaps) > 0.01 else []
+    assert not missed
 
 
 @pytest.mark.parametrize(
@@ -133,24 +97,24 @@ def test_hands_reach_what_they_handle(scene):
 )
 def test_nothing_but_a_knee_jumps_within_or_between_steps(stretch, every, slack, knee_slack, rows):
     for row in rows[::every]:
-        recipe = recipe_of(row)
+        recipe = PaperRecord.from_json(row["recipe"])
         actions = [step.action for step in recipe.steps[:5]]
         playback = playback_of(recipe.scene, recipe.start, *actions, stretch=stretch)
-        assert not jumps(playback, slack, knee_slack), row["recipe"]
+        assert not jumps(paths_of(playback), slack, knee_slack), row["recipe"]
 
 
 def test_a_cut_would_be_found_at_natural_speed(monkeypatch):
     playback = playback_of(0, State("fridge"), "walk to bed", stretch=1)
     moment, last = playback.moment, playback.recipe.frames - 1
     monkeypatch.setattr(playback, "moment", lambda frame: moment(frame if frame < 30 else min(frame + 2, last)))
-    assert ("hips", 28) in jumps(playback, slack=0.02, knee_slack=0.13)
+    assert ("hips 0", 28) in jumps(paths_of(playback), slack=0.02, knee_slack=0.13)
 
 
 def test_every_step_moves_on_its_first_frames_and_its_last(rows):
     for row in rows[::10]:
         playback = Playback(recipe_of(row))
-        for first, end in pairwise(playback.recipe.boundaries):
-            for frame in (first, end - 2):
+        for _, step in playback.recipe.timeline():
+            for frame in (step.start, step.end - 2):
                 old, new = points_of(playback, frame), points_of(playback, frame + 1)
                 assert any(old[name] != new[name] for name in old if name not in ("eye", "aim"))
 
@@ -158,7 +122,7 @@ def test_every_step_moves_on_its_first_frames_and_its_last(rows):
 @pytest.mark.parametrize(("action", "flies"), [("walk to bed", False), ("run to bedroom", True)])
 def test_a_runner_leaves_the_ground_and_a_planted_foot_never_slides(action, flies):
     playback = playback_of(0, State("fridge"), action, stretch=8)
-    feet = [playback.moment(frame).pose.feet for frame in range(playback.recipe.frames)]
+    feet = [playback.moment(frame).acts[0].pose.feet for frame in range(playback.recipe.frames)]
     assert any(left.lift > 0.01 and right.lift > 0.01 for left, right in feet) == flies
     for old, new in pairwise(feet):
         for before, after in zip(old, new, strict=True):
@@ -176,4 +140,5 @@ def test_states_persist():
         "walk to sofa",
     )
     last = playback.moment(playback.recipe.frames - 1)
-    assert (last.doors, last.on, last.put, last.held) == ({"fridge": 1.0}, {"tv"}, {"chips": ("put_in", "fridge")}, {})
+    assert (last.doors, set(last.on), last.acts[0].held) == ({"fridge": 1.0}, {"tv"}, {})
+    assert last.resting["chips"] == Rest("fridge", "put_in")

@@ -1,0 +1,34 @@
+"""The way from one place to another, through time."""
+
+import cmath
+import math
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from svlta.generation.homes.layout import Layout
+from svlta.generation.homes.people import PEOPLE
+from svlta.generation.simulator.acting.gait import Track
+
+
+class Journey(NamedTuple):
+    gait: str
+    origin: str
+    goal: str
+    around: tuple[str, ...] = ()
+    """The places of people who stand in the way."""
+    turned: bool = False
+    """The person sets out with their back to the origin."""
+
+
+@lru_cache(maxsize=256)
+def track_of(layout: Layout, journey: Journey) -> Track:
+    """At its natural pace. The journey must have a route."""
+    route = layout.route(journey.origin, journey.goal, journey.around)
+    assert route is not None
+    metres = round(float(abs(np.diff(route)).sum()), 2)
+    seconds = PEOPLE["seconds"][journey.gait] + metres / PEOPLE["gaits"][journey.gait]["speed"]
+    first = cmath.phase(layout.places[journey.origin].facing) + math.pi * journey.turned
+    last = cmath.phase(layout.places[journey.goal].facing)
+    return Track.along(route, first, last, seconds, journey.gait)

@@ -1,0 +1,93 @@
+"""Routines: from a purpose, such as fetching a drink, to the steps that serve it as things now stand."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import product
+from random import Random
+
+from svlta.generation.activity.home import FPS
+from svlta.generation.activity.household import Situation, misfit
+from svlta.generation.activity.rules import site
+from svlta.generation.activity.vocabulary import action_named
+from svlta.generation.common.files import data_file
+from svlta.generation.homes.layout import Layout
+from svlta.generation.homes.story_home import story_home
+from svlta.generation.stories.wishes import Allows, Wish, particular
+
+ROUTINES = data_file(__file__, "routines")
+
+
+class _Impossible(Exception):
+    pass
+
+
+def routine(name: str, layout: Layout, situation: Situation, person: int, rng: Random, allows: Allows) -> list[Wish]:
+    """One way to carry out the routine, or an empty list if there is none."""
+    roles = ROUTINES[name].get("roles", {})
+    castings = [choice for choice in product(*roles.values()) if len(set(choice)) == len(choice)]
+    rng.shuffle(castings)
+    for casting in castings:
+        # Other people will have moved on by the time that their places are needed.
+        rehearsal = _Rehearsal(layout, Situation(situation.world, (situation.people[person],)), allows, [])
+        try:
+            for step in _taken(ROUTINES[name]["steps"], rng):
+                rehearsal.take(step.format(**dict(zip(roles, casting, strict=True))), rng)
+        except _Impossible:
+            continue
+        return rehearsal.wishes
+    return []
+
+
+def _taken(steps: list[str], rng: Random) -> Iterator[str]:
+    return (step.removesuffix("?") for step in steps if not step.endswith("?") or rng.random() < 0.5)
+
+
+@dataclass
+class _Rehearsal:
+    """Tries steps out on one person, with no regard to time."""
+
+    layout: Layout
+    situation: Situation
+    allows: Allows
+    wishes: list[Wish]
+
+    def take(self, step: str, rng: Random) -> None:
+        match step.split():
+            case ["wait", seconds]:
+                least, most = (int(limit) * FPS for limit in seconds.split("-"))
+                self.wishes.append(Wish.pause(rng.randint(least, most)))
+            case ["fetch", thing]:
+                self._fetch(thing)
+            case ["stow", thing, "in", container]:
+                self._inside(container, f"put {thing} in {container}")
+            case _:
+                self._do(step)
+
+    def _fetch(self, thing: str) -> None:
+        state = self.situation.state(0)
+        container = state.place_of(thing)
+        if (thing, "put_in", container) in state.put:
+            self._inside(container, f"grab {thing}")
+        elif thing not in state.held:
+            self._do(f"grab {thing}")
+
+    def _inside(self, container: str, step: str) -> None:
+        for action in (f"open {container}", step, f"close {container}"):
+            self._do(action)
+
+    def _do(self, step: str) -> None:
+        home, world = story_home(self.layout), self.situation.world
+        action = particular(action_named(step), self.situation, 0, self.layout, self.allows)
+        if misfit(home, action) or self.situation.whereabouts_fault(home, 0, action):
+            raise _Impossible
+        if action.object in {"open": world.opened, "switch_on": world.on}.get(action.kind, ()):
+            return
+        place = site(self.situation.state(0), action)
+        if action.is_move and place == self.situation.people[0].place:
+            return
+        if not action.is_move:
+            self.situation = Situation(world, (replace(self.situation.people[0], place=place),))
+        if self.situation.refusal(home, 0, action) or not self.allows(action, place):
+            raise _Impossible
+        self.situation = self.situation.after(0, action)
+        self.wishes.append(Wish(action, is_settled=not action.is_move))
