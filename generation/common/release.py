@@ -4,5 +4,5 @@ from importlib.metadata import version
 
 __version__ = version("svlta")
 
-LOOK = 1
+LOOK = 2
 """Raised whenever a pixel of the built-in simulator changes."""
