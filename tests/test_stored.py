@@ -1,33 +1,39 @@
 """What earlier releases stored still opens, whole. What a later one stored is refused."""
 
 import json
-import shutil
-from pathlib import Path
 
 import numpy as np
 import pytest
 import torch
 from conftest import refused, run
 from datasets import load_dataset
-from stored.make import EVAL, spans_from
+from stored.make import EVAL, SAMPLES, assemble, spans_from
 
 import svlta
 from svlta.evaluation.grounding import checkpoints
 from svlta.evaluation.grounding.store import Store
 from svlta.generation.corpus.reader import Corpus, fingerprint
+from svlta.generation.video.render import rendering_of
 
-SAMPLES = sorted(Path(__file__).parent.glob("stored/format-*"))
+
+def every_sample_of(part):
+    having = [folder for folder in SAMPLES if (folder / part).exists()]
+    return pytest.mark.parametrize("sample", having, indirect=True, ids=lambda folder: folder.name)
 
 
-@pytest.fixture(params=SAMPLES, ids=lambda folder: folder.name)
-def sample(request, tmp_path):
-    return shutil.copytree(request.param, tmp_path / "sample")
+@pytest.fixture
+def sample(request, tmp_path, monkeypatch):
+    """The newest sample, or the one asked for. The parts that it lacks come from those before it."""
+    monkeypatch.chdir(tmp_path)
+    wanted = getattr(request, "param", SAMPLES[-1])
+    return assemble(SAMPLES[: SAMPLES.index(wanted) + 1], tmp_path)
 
 
 def expected(sample, key):
     return json.loads((sample / "expected.json").read_text())[key]
 
 
+@every_sample_of("corpus")
 def test_a_corpus(sample):
     corpus = Corpus.open(sample / "corpus")
     tables = [table for splits in corpus.configs().values() for table in splits.values()]
@@ -36,6 +42,17 @@ def test_a_corpus(sample):
     row = load_dataset(str(sample / "corpus"), "shift_low_bias")["test"][0]
     assert [[step.action, step.start, step.end] for step in svlta.steps(row)] == expected(sample, "steps")
     assert svlta.frames(row, [row["start"]]).std() > 10
+
+
+@every_sample_of("videos")
+def test_a_folder_of_videos_keeps_its_rate(sample):
+    assert rendering_of(sample / "videos").fps == 0.1
+    row = Corpus.open(sample / "corpus").rows("qa", "test").to_pylist()[0]
+    filmed = row | {"video": str(sample / "videos" / f"{row['video_id']}.mp4")}
+    first, held, second = svlta.frames(filmed, [0, 9.9, 10])
+    assert (first == held).all() and (held != second).any()
+    with pytest.raises(svlta.SVLTAError, match=r"holds videos of 32x24 at 0\.1 frames a second"):
+        svlta.render("qa", sample / "videos", limit=1, size=(32, 24), data=sample / "corpus")
 
 
 def test_a_virtualhome_recipe():
@@ -51,12 +68,14 @@ def test_a_virtualhome_recipe():
     assert svlta.steps({"recipe": json.dumps(recipe)})[0].end == 2.5
 
 
+@every_sample_of("features")
 def test_a_feature_store(sample):
     store = Store(sample / "features")
     slots = store.slots(Corpus.open(sample / "corpus").rows("shift_low_bias", "test"))
     assert store.array()[slots].astype(float).sum(axis=(1, 2)).tolist() == expected(sample, "features")
 
 
+@every_sample_of("models")
 def test_every_model_answers_as_it_did_and_one_resumes(sample):
     for name, spans in expected(sample, "spans").items():
         assert np.allclose(spans_from(sample / "models" / name, Store(sample / "features").array()), spans, atol=1e-4)
@@ -69,19 +88,25 @@ def test_every_model_answers_as_it_did_and_one_resumes(sample):
     assert optimiser.state and all(state["exp_avg"].shape == value.shape for value, state in optimiser.state.items())
 
 
+@every_sample_of("run")
 def test_a_run_is_rescored_compared_and_ranked(sample):
     stored = json.loads((sample / "run/result.json").read_text())
-    score = json.loads(run("svlta", "score", "run", "--config", "qa", "--data", "corpus", "--json", cwd=sample).stdout)
-    compared = json.loads(run("svlta", "compare", "run", "run", "--json", cwd=sample).stdout)
+    score = svlta.score("run", config="qa", data="corpus")
+    compared = svlta.compare("run", "run")
     assert score["mIoU"] == pytest.approx(stored["mIoU"]) == compared["runs"][0]["mIoU"]
     assert "Left out" not in run("svlta", "leaderboard", "run", "--data", "corpus", "--out", "board", cwd=sample).stderr
 
 
-def test_a_run_resumes_and_all_commands_read_its_answers_alike(sample):
-    assert "Asked now: 0." in run("svlta", *EVAL.split(), cwd=shutil.copytree(sample, sample.with_name("copy"))).stdout
+@every_sample_of("run")
+def test_a_run_resumes(sample):
+    assert "Asked now: 0." in run("svlta", *EVAL.split(), cwd=sample).stdout
+
+
+@every_sample_of("run")
+def test_a_runs_answers_are_read_again(sample):
     predictions = sample / "run/predictions.jsonl"
     predictions.write_text(predictions.read_text().replace('"cut_off": false', '"cut_off": true').replace('s."', '"'))
-    compared = json.loads(run("svlta", "compare", "run", "run", "--data", "corpus", "--json", cwd=sample).stdout)
+    compared = svlta.compare("run", "run", data="corpus")
     assert compared["runs"][0]["mIoU"] == 0
 
 
@@ -100,9 +125,14 @@ def test_a_newer_corpus_or_run_is_refused(record, words, sample):
 
 
 @pytest.mark.parametrize(
-    ("record", "opener"), [("features/store.json", Store), ("models/lgi/config.json", checkpoints.load)]
+    ("record", "opener"),
+    [
+        ("features/store.json", Store),
+        ("models/lgi/config.json", checkpoints.load),
+        ("videos/render.json", rendering_of),
+    ],
 )
-def test_a_newer_store_or_model_is_refused(record, opener, sample):
+def test_a_newer_store_model_or_folder_of_videos_is_refused(record, opener, sample):
     (sample / record).write_text('{"format": 99}')
     with pytest.raises(svlta.SVLTAError, match=r"has format 99.*Upgrade"):
         opener((sample / record).parent)

@@ -1,12 +1,16 @@
-"""Write a tiny sample of everything that users store, into a new folder: `python tests/stored/make.py FOLDER`.
+"""Write a tiny sample of what users store, into a new folder: `python tests/stored/make.py FOLDER PART…`.
 
-Run it once for each new format version. Samples that are already here are never rewritten.
+Run it once for each new format version. Name the parts whose format changed, and those that are made from them. The
+others are taken from the earlier samples, which are never rewritten.
 """
 
+import argparse
 import json
-import os
+import shutil
 import subprocess
 import sys
+import tempfile
+from contextlib import chdir
 from pathlib import Path
 
 import numpy as np
@@ -19,8 +23,18 @@ from svlta.evaluation.grounding.models.blocks import Batch
 from svlta.evaluation.grounding.store import Store
 from svlta.generation.corpus.reader import Corpus
 
-MODEL = "def answer(duration):\n    return f'From {duration / 4:.1f} to {duration / 2:.1f} seconds.'\n"
+SAMPLES = sorted(Path(__file__).resolve().parent.glob("format-*"))
 EVAL = "eval --model model.py:answer --config qa --frames 1 --size 32x32 --data corpus --out run"
+RENDER = "render --config qa --limit 1 --fps 0.1 --size 32x24 --data corpus --out videos"
+
+
+def assemble(samples, folder):
+    """Fill a folder with each part as the last of these samples has it."""
+    parts = {part.name: part for sample in samples for part in sample.iterdir()}
+    for name, part in parts.items():
+        copy = shutil.copytree if part.is_dir() else shutil.copy
+        copy(part, folder / name)
+    return folder
 
 
 def spans_from(folder, clips):
@@ -41,34 +55,66 @@ def command(words):
     subprocess.run([sys.executable, "-m", "svlta", *words.split()], check=True)
 
 
-if __name__ == "__main__":
-    Path(sys.argv[1]).mkdir()
-    os.chdir(sys.argv[1])
-    Path("model.py").write_text(MODEL)
-    command("generate --scale 0.001 --out corpus")
-    command("features --config shift_low_bias --clips 16 --data corpus --out features")
+def featured_rows():
+    return Corpus.open("corpus").rows("shift_low_bias", "test")
+
+
+def make_run():
     command(EVAL)
-    corpus, store = Corpus.open("corpus"), Store(Path("features"))
-    rows = corpus.rows("shift_low_bias", "test")
+    Path("run/report.html").unlink()
+
+
+def make_models():
+    rows = featured_rows()
+    training_data = trainer.TrainingData(rows, rows, {"corpus": "", "config": "sample"})
     for name in MODELS:
+        folder = Path("models", name)
         network = trainer.SIZES[name]["small"]["network"]
         network |= {key: 8 for key in ("width", "context", "hidden") if key in network}
-        trainer.train(
-            name,
-            "small",
-            0,
-            1,
-            trainer.TrainingData(rows, rows, {"corpus": "", "config": "sample"}),
-            store,
-            Path("models", name),
-        )
-    for path in (*Path().rglob(".svlta-lock"), Path("run/report.html"), *Path().glob("models/*/README.md")):
-        path.unlink()
-    for name in MODELS.keys() - {"qd-detr"}:
-        Path("models", name, "resume.safetensors").unlink()
+        trainer.train(name, "small", 0, 1, training_data, Store(Path("features")), folder)
+        (folder / "README.md").unlink()
+        # One is enough to test resuming.
+        if name != "qd-detr":
+            (folder / "resume.safetensors").unlink()
+
+
+def make_expected():
+    rows = featured_rows()
+    store = Store(Path("features"))
     expected = {
         "steps": [[step.action, step.start, step.end] for step in svlta.steps(rows.to_pylist()[0])],
         "features": store.array()[store.slots(rows)].astype(float).sum(axis=(1, 2)).tolist(),
         "spans": {name: spans_from(Path("models", name), store.array()) for name in MODELS},
     }
     Path("expected.json").write_text(json.dumps(expected) + "\n")
+
+
+# Each comes after those that it is made from.
+PARTS = {
+    "corpus": lambda: command("generate --scale 0.001 --out corpus"),
+    "videos": lambda: command(RENDER),
+    "run": make_run,
+    "features": lambda: command("features --config shift_low_bias --clips 16 --data corpus --out features"),
+    "models": make_models,
+    "expected.json": make_expected,
+}
+
+
+def make(parts, folder):
+    folder.mkdir()
+    with tempfile.TemporaryDirectory() as scratch, chdir(assemble(SAMPLES, Path(scratch))):
+        for part in parts:
+            shutil.rmtree(part, ignore_errors=True)
+            PARTS[part]()
+        for lock in Path().rglob(".svlta-lock"):
+            lock.unlink()
+        for part in parts:
+            shutil.move(part, folder)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("parts", nargs="+", choices=PARTS)
+    options = parser.parse_args()
+    make([part for part in PARTS if part in options.parts], options.folder.resolve())
