@@ -71,6 +71,7 @@ FEATURES = [
     ),
     Feature("`show`", "scale", SCALES, lambda given, n: f"show --data {given.corpus(n)} --out out"),
     Feature("`render`", "videos", (1, 3, 30), lambda given, n: f"render {videos(given, n)}"),
+    Feature("`render --fps 2`", "videos", (1, 3, 30), lambda given, n: f"render --fps 2 {videos(given, n)}"),
     Feature(
         "`export`",
         "scale",
