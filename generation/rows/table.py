@@ -33,8 +33,44 @@ class Row:
     chain_id: str
 
 
-_TYPES: dict[Any, pa.DataType] = {str: pa.string(), float: pa.float64(), int: pa.int64()}
+KINDS = ("once", "nth", "every", "relative", "who", "state", "never")
+"""The kinds of question about a story."""
+
+Spans: TypeAlias = tuple[tuple[float, float], ...]
+
+
+@dataclass(frozen=True, slots=True)
+class StoryRow:
+    """One question about a story. Its answer is all of `spans`; `start` and `end` are the first, if there is one."""
+
+    id: str
+    video_id: str
+    recipe: str
+    duration: float
+    start: float | None
+    end: float | None
+    sentence: str
+    query: str
+    action: str
+    verb: str
+    object: str
+    room: str
+    kind: str
+    spans: Spans
+    person: str
+    home_id: str
+    family_id: str
+
+
+_TYPES: dict[Any, pa.DataType] = {
+    str: pa.string(),
+    int: pa.int64(),
+    float: pa.float64(),
+    float | None: pa.float64(),
+    Spans: pa.list_(pa.list_(pa.float64())),
+}
 SCHEMA = pa.schema((field.name, _TYPES[field.type]) for field in fields(Row))
+STORY_SCHEMA = pa.schema((field.name, _TYPES[field.type]) for field in fields(StoryRow))
 
 Configs = dict[str, dict[str, pa.Table]]
 """The rows of each split of each config."""
@@ -47,8 +83,10 @@ def tables_of(configs: Configs) -> list[pa.Table]:
     return [table for splits in configs.values() for table in splits.values()]
 
 
-def table_of(rows: Sequence[Row]) -> pa.Table:
-    return pa.table({name: [getattr(row, name) for row in rows] for name in SCHEMA.names}, schema=SCHEMA)
+def table_of(rows: Sequence[Row] | Sequence[StoryRow], if_empty: pa.Schema = SCHEMA) -> pa.Table:
+    """A table of either kind of row. No rows cannot say their kind, so `if_empty` does."""
+    schema = if_empty if not rows else STORY_SCHEMA if isinstance(rows[0], StoryRow) else SCHEMA
+    return pa.table({name: [getattr(row, name) for row in rows] for name in schema.names}, schema=schema)
 
 
 def as_arrow(rows: Rows) -> pa.Table:
