@@ -1,7 +1,8 @@
 """Reading a model's answer. No span is better than a wrong one."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Literal
 
@@ -9,23 +10,38 @@ from svlta.evaluation.parsing.events import queried
 from svlta.evaluation.parsing.mentions import Scale
 from svlta.evaluation.parsing.notation import folded, plain
 from svlta.evaluation.parsing.passages import finished_passages, passages
-from svlta.evaluation.parsing.reading import asserted_span
+from svlta.evaluation.parsing.reading import Times, asserted
 from svlta.evaluation.parsing.wording import wording
 from svlta.generation.common.errors import SVLTAError
 
 UNITS = ("seconds", "percent", "frames")
 MAX_CHARACTERS = 5_000_000
 
-Status = Literal["parsed", "clipped", "refused", "unreadable"]
+Status = Literal["parsed", "clipped", "absent", "refused", "unreadable"]
 
 _REFUSES = wording("refuses")
+_DECLINES = wording("declines")
 
 
 @dataclass(frozen=True, slots=True)
 class Reading:
-    span: tuple[float, float] | None
-    """Start and end in seconds, ordered and inside the video."""
+    """An answer read in two ways: as a list of every time that fits, and as the one span of a question that has one.
+
+    Times are in seconds and inside the video. An answer may give `spans` and no `span`, if nothing chooses among them.
+    """
+
     status: Status
+    """Of `spans`: `parsed` or `clipped` if there are any. Else the event is `absent`, the model `refused` to say, or
+    the answer is `unreadable`."""
+    spans: tuple[Times, ...] = ()
+    """In order of time."""
+    span: Times | None = None
+    span_status: Status = "unreadable"
+    """Likewise of `span`, so `unreadable` where there are `spans` and no `span`."""
+
+    @classmethod
+    def empty(cls, status: Status) -> "Reading":
+        return cls(status, span_status=status)
 
 
 def parse_answer(
@@ -37,7 +53,7 @@ def parse_answer(
     query: str | None = None,
     cut_off: bool = False,
 ) -> Reading:
-    """The span that the text gives. A bare number is in `unit`: seconds, percent, or frames out of `n_frames`.
+    """The spans that the text gives. A bare number is in `unit`: seconds, percent, or frames out of `n_frames`.
 
     `query` picks the event out of a narrated timeline. `cut_off` says that the model was stopped at its token limit,
     so that only an answer finished before the cut counts.
@@ -47,25 +63,31 @@ def parse_answer(
     """
     _check(text, duration, unit, n_frames, query)
     if len(text) > MAX_CHARACTERS:
-        return Reading(None, "unreadable")
+        return Reading.empty("unreadable")
     scale = Scale(float(duration), unit, n_frames)
     asked = queried(query)
     reply = folded(text)
     for passage in finished_passages(reply) if cut_off else passages(reply):
-        if span := asserted_span(plain(passage.text), scale, asked, passage.only_if_plain):
-            return within(*span, scale.duration)
+        span, spans = asserted(plain(passage.text), scale, asked, passage.only_if_plain)
+        if span:
+            one, every = within([span], scale.duration), within(spans, scale.duration)
+            return replace(every, span=one.span, span_status=one.status)
+        if spans:
+            return replace(within(spans, scale.duration), span=None, span_status="unreadable")
         if _REFUSES.search(passage.text):
-            return Reading(None, "unreadable" if cut_off else "refused")
-    return Reading(None, "unreadable")
+            return Reading.empty("unreadable" if cut_off else "refused" if _DECLINES.search(passage.text) else "absent")
+    return Reading.empty("unreadable")
 
 
-def within(start: float, end: float, duration: float) -> Reading:
-    """Order two times and clip them to the video. What is left must have a length."""
-    start, end = float(min(start, end)), float(max(start, end))
-    span = max(start, 0.0), min(end, duration)
-    if not span[0] < span[1]:
-        return Reading(None, "unreadable")
-    return Reading(span, "clipped" if start < 0 or end > duration + 1e-6 else "parsed")
+def within(spans: Iterable[Times], duration: float) -> Reading:
+    """Order the spans and clip them to the video. What is left of each must have a length."""
+    given = [(float(min(times)), float(max(times))) for times in spans]
+    clipped = {(max(start, 0.0), min(end, duration)) for start, end in given}
+    kept = tuple(sorted((start, end) for start, end in clipped if start < end))
+    if not kept:
+        return Reading.empty("unreadable")
+    status: Status = "clipped" if any(start < 0 or end > duration + 1e-6 for start, end in given) else "parsed"
+    return Reading(status, kept, kept[0], status)
 
 
 def _check(text: str, duration: float, unit: str, n_frames: int | None, query: str | None) -> None:

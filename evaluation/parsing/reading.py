@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from svlta.evaluation.parsing import context
-from svlta.evaluation.parsing.choice import choose
+from svlta.evaluation.parsing.choice import choose, every
 from svlta.evaluation.parsing.events import Event
 from svlta.evaluation.parsing.mentions import Mention, Scale, declared_unit, mentions
 from svlta.evaluation.parsing.spans import Span, blanked, spans
@@ -22,10 +22,11 @@ _EDGE = re.compile(r"\b(?:(first|opening|initial)|last|final|closing) $")
 _FRACTION = re.compile(r"0\.\d\d+")
 
 
-def asserted_span(
-    text: str, scale: Scale, asked: Event | None, only_if_plain: bool = False
-) -> tuple[float, float] | None:
-    """The span that a `plain` text asserts, in seconds and not yet clipped."""
+Times = tuple[float, float]
+
+
+def asserted(text: str, scale: Scale, asked: Event | None, only_if_plain: bool) -> tuple[Times | None, list[Times]]:
+    """The one span that a `plain` text asserts, and all that it does, in seconds and not yet clipped."""
     if _MAY_HOLD_A_PHRASE.search(text):
         for pattern, replacement in _PHRASES:
             text = pattern.sub(replacement, text)
@@ -34,10 +35,13 @@ def asserted_span(
         scale = replace(scale, unit=unit)
     if candidates := _candidates(text, found, scale, asked):
         chosen = choose(text, candidates, asked, only_if_plain)
-        return (chosen.start, chosen.end) if chosen else None
+        listed = [(span.start, span.end) for span in every(text, candidates, asked)] if not only_if_plain else []
+        one = (chosen.start, chosen.end) if chosen else None
+        return one, listed or ([one] if one else [])
     if only_if_plain:
-        return None
-    return _first_or_last_seconds(text, found, scale, asked) or _whole_video(text, found, scale)
+        return None, []
+    one = _first_or_last_seconds(text, found, scale, asked) or _whole_video(text, found, scale)
+    return one, [one] if one else []
 
 
 def _candidates(text: str, found: list[Mention], scale: Scale, asked: Event | None) -> list[Span]:

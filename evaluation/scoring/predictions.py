@@ -84,13 +84,13 @@ class Prediction(BaseModel):
 
     def read(self, duration: float, query: str | None) -> Reading:
         if self.why_empty == FILTERED:
-            return Reading(None, "refused")
+            return Reading.empty("refused")
         if self.start is None or self.end is None:
             text = self.answer or ""
             return parse_answer(text, duration, self.unit, self.n_frames, query=query, cut_off=self.cut_off)
         if math.isnan(self.start + self.end):
-            return Reading(None, "unreadable")
-        return within(self.start, self.end, duration)
+            return Reading.empty("unreadable")
+        return within([(self.start, self.end)], duration)
 
     def line(self) -> str:
         return json.dumps(self.model_dump(exclude_unset=True)) + "\n"

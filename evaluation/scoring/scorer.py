@@ -45,12 +45,19 @@ def mark(predictions: dict[str, Prediction], rows: pa.Table) -> Marked:
     ordered = matched(predictions, rows)
     queries = rows["query"].to_pylist() if "query" in rows.column_names else [None] * len(rows)
     readings = [
-        prediction and prediction.read(duration, query)
+        prediction.read(duration, query) if prediction else None
         for prediction, duration, query in zip(ordered, spans(rows)[2].tolist(), queries, strict=True)
     ]
     given = np.array([reading.span if reading and reading.span else (np.nan, np.nan) for reading in readings])
-    statuses = [reading.status if reading else "missing" for reading in readings]
+    statuses = [_status_of_one_span(reading) for reading in readings]
     return Marked(rows, ordered, statuses, given, best_iou(given, rows))
+
+
+def _status_of_one_span(reading: Reading | None) -> str:
+    """Where the event always happens, to say that it does not is to refuse."""
+    if reading is None:
+        return "missing"
+    return "refused" if reading.span_status == "absent" else reading.span_status
 
 
 def summary(marked: Marked, blind: dict[str, np.ndarray], strict: bool = False) -> Score:

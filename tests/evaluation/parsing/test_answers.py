@@ -82,8 +82,15 @@ def test_readings(text, span):
 
 
 def test_the_status_says_why():
-    texts = ("1 to 2 s", "1 to 99 s", "Sorry, I cannot see it.", "A man.")
-    assert [svlta.parse_answer(text, 60).status for text in texts] == ["parsed", "clipped", "refused", "unreadable"]
+    texts = ("1 to 2 s", "1 to 99 s", "Never.", "Sorry, I cannot view videos.", "A man.")
+    statuses = [svlta.parse_answer(text, 60).status for text in texts]
+    assert statuses == ["parsed", "clipped", "absent", "refused", "unreadable"]
+
+
+def test_equal_spans_are_all_listed_and_none_is_the_one():
+    reading = svlta.parse_answer("- 40 - 44 seconds\n- 12 - 15 seconds", 60)
+    assert (reading.spans, reading.status) == (((12, 15), (40, 44)), "parsed")
+    assert (reading.span, reading.span_status) == (None, "unreadable")
 
 
 FORMS = [
@@ -137,7 +144,8 @@ PIECES = [
 )
 def test_any_text_gives_a_span_inside_the_video_or_none(text, unit, query, cut_off):
     reading = svlta.parse_answer(text, 50, unit, 8, query=query, cut_off=cut_off)
-    assert (reading.span is not None) == (reading.status in ("parsed", "clipped"))
+    assert (reading.span is not None) == (reading.span_status in ("parsed", "clipped"))
+    assert bool(reading.spans) == (reading.status in ("parsed", "clipped"))
     assert reading.span is None or 0 <= reading.span[0] < reading.span[1] <= 50
 
 

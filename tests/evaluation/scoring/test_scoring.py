@@ -41,6 +41,12 @@ def test_scores_worked_out_by_hand():
     assert found["blind"] == pytest.approx({"whole_video": 25, "text": 100, "text_duration": 100})
 
 
+def test_where_the_event_always_happens_never_is_a_refusal_and_a_list_is_no_choice():
+    predictions = [{"id": "never", "answer": "Never."}, {"id": "list", "answer": "- 30 - 34 s\n- 10 - 20 s"}]
+    found = svlta.score(predictions, [row("never"), row("list")])
+    assert found["answers"] == {"parsed": 0, "clipped": 0, "refused": 1, "unreadable": 1, "missing": 0}
+
+
 @given(st.integers(0, 200), st.integers(1, 20), st.sampled_from([1, 3, 5, 7, 9]))
 def test_an_iou_exactly_on_a_threshold_counts(start, length, tenths):
     truth = row("a", start / 10, (start + 10 * length) / 10)
