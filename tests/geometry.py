@@ -36,12 +36,12 @@ def paths_of(playback):
     return {name: np.array(path) for name, path in paths.items()}
 
 
-def jumps(paths, slack, knee_slack):
+def jumps(paths, slack):
     """Where something moves further in one frame than twice as far as in those beside it, plus a slack in metres."""
     found = []
     for name, path in paths.items():
         moved = np.linalg.norm(np.diff(path, axis=0), axis=1)
-        allowed = 2 * np.maximum(moved[:-2], moved[2:]) + (knee_slack if name.startswith("shin") else slack)
+        allowed = 2 * np.maximum(moved[:-2], moved[2:]) + slack
         found += [(name, int(frame)) for frame in np.flatnonzero(moved[1:-1] > allowed)]
     return found
 

@@ -3,7 +3,7 @@
 import cmath
 import math
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
@@ -12,13 +12,16 @@ from svlta.generation.homes.people import PEOPLE
 
 TICK = 0.05  # seconds between a track's samples
 _FEET_APART = 0.1  # from the middle of the body
+_AIR_AT_REST, _LIFT_AT_REST = 0.48, 0.02  # of steps on the spot
+_ROLL = 0.35  # how much sooner the heel leaves the ground than the toes, as a share of the time in the air
+_EARLY = 0.03  # seconds: a foot pushes further behind the body than it lands ahead
 _SPEEDING_UP = 1.1  # seconds
 
 
 def ease(value: float, start: float = 0.0, end: float = 1.0) -> float:
     """From 0 at `start` to 1 at `end`. It keeps a little speed at both, so a motion shows from its first frame."""
     x = min(max((value - start) / (end - start), 0.0), 1.0)
-    return 0.25 * x + 0.75 * x * x * (3 - 2 * x)
+    return 0.25 * x + 0.75 * _smooth(x)
 
 
 def smoothstep(x: np.ndarray) -> np.ndarray:
@@ -52,6 +55,42 @@ def feet_together(at: complex, facing: float) -> tuple[Foot, Foot]:
     return Foot(at + left, facing), Foot(at - left, facing)
 
 
+@dataclass(frozen=True, slots=True)
+class _Stride:
+    """One foot's way from one footprint to the next."""
+
+    old: Foot
+    new: Foot
+    middle: float
+    in_air: float
+    """Seconds, half of them before the `middle`."""
+    lift: float
+    push: float
+    """How far the heel has risen as the foot leaves the ground, in radians."""
+    roll: float
+
+    def foot(self, time: float) -> Foot:
+        share = (time - self.middle) / self.in_air + 0.5
+        pushing_off, landing = _hump(share, -self.roll, 0.8), _hump(share, 0.55, 1 + self.roll)
+        tip = self.push * (1.5 * pushing_off - 0.4 * landing)
+        if not 0 < share < 1:
+            standing = self.old if share <= 0 else self.new
+            return Foot(standing.at, standing.facing, 0.0, tip)
+        # A foot that is lifted high trails longer, and then reaches further.
+        moved = _smooth(share + (_smooth(share) - share) * min(2 * self.lift, 1))
+        lift = self.lift * math.sin(math.pi * share)
+        old, new = self.old, self.new
+        return Foot(old.at + (new.at - old.at) * moved, old.facing + (new.facing - old.facing) * moved, lift, tip)
+
+
+def _smooth(share: float) -> float:
+    return share * share * (3 - 2 * share)
+
+
+def _hump(value: float, start: float, end: float) -> float:
+    return math.sin(math.pi * (value - start) / (end - start)) ** 2 if start < value < end else 0.0
+
+
 class Track:
     """Where the body is and which way it faces, from standing to standing."""
 
@@ -60,9 +99,9 @@ class Track:
         self.facings = facings.tolist()
         self.seconds = seconds
         self.gait = PEOPLE["gaits"][gait]
-        pace = (abs(np.gradient(points)) * (len(points) - 1) / seconds / self.gait["speed"]).clip(0, 1)
-        pace[[0, -1]] = 0
-        self._paces = pace.tolist()
+        speeds = abs(np.gradient(points)) * (len(points) - 1) / seconds
+        speeds[[0, -1]] = 0
+        self._speeds = speeds.tolist()
         self._steps = max(round(seconds / self.gait["step"]), 2)
         self._step = seconds / self._steps
 
@@ -91,9 +130,15 @@ class Track:
     def body(self, time: float) -> tuple[complex, float]:
         return between(self.points, time / self.seconds), between(self.facings, time / self.seconds)
 
+    def speed(self, time: float) -> float:
+        return between(self._speeds, time / self.seconds)
+
+    def step_length(self, time: float) -> float:
+        return self.speed(time) * self._step
+
     def pace(self, time: float) -> float:
-        """The share of the gait's full speed."""
-        return between(self._paces, time / self.seconds)
+        """From 0 at rest to 1 in full stride."""
+        return min(self.speed(time) / self.gait["in_stride"], 1.0)
 
     def swing(self, time: float) -> float:
         """From -1 to 1 and back with the strides: positive while the left foot leads."""
@@ -104,25 +149,30 @@ class Track:
         return math.cos(math.pi * time / self._step) ** 2
 
     def foot(self, index: int, time: float) -> Foot:
-        """The feet take the steps in turn. Each lands where the body will be in the middle of its stance."""
-        last = self._steps - 1
-        own_nearest = 2 * round((time / self._step - 0.5 - index) / 2) + index
-        own_last = last - (last - index) % 2
-        step = min(max(own_nearest, index), own_last)
+        """The feet take the steps in turn."""
+        own = self._strides[index]
+        nearest = round((time / self._step - 0.5 - index) / 2)
+        return own[min(max(nearest, 0), len(own) - 1)].foot(time)
+
+    @cached_property
+    def _strides(self) -> list[list[_Stride]]:
+        return [[self._stride(step) for step in range(index, self._steps, 2)] for index in (0, 1)]
+
+    def _stride(self, step: int) -> _Stride:
+        """The foot lands where the body will be just before the middle of its stance."""
         middle = (step + 0.5) * self._step
-        before = middle - self._step if step > 1 else 0.0
-        after = middle + self._step if step < last - 1 else self.seconds
-        old, new = (feet_together(*self.body(moment))[index] for moment in (before, after))
+        before = middle - self._step - _EARLY if step > 1 else 0.0
+        after = middle + self._step - _EARLY if step < self._steps - 2 else self.seconds
+        old, new = (feet_together(*self.body(moment))[step % 2] for moment in (before, after))
         pace = self.pace(middle)
-        in_air = 2 * min(self._step * (0.42 + (self.gait["air"] - 0.42) * pace), middle, self.seconds - middle)
-        share = min(max((time - middle) / in_air + 0.5, 0.0), 1.0)
-        moved = share * share * (3 - 2 * share)
-        # The heel kicks up early in the swing, and comes down first.
-        early = ease(share * (1.6 - 0.6 * share))
-        arc = math.sin(math.pi * early) * min(8 * abs(new.at - old.at), 1)
-        lift = (0.04 + (self.gait["lift"] - 0.04) * pace) * arc
-        tip = pace * (0.3 + 2 * self.gait["lift"]) * math.sin(2 * math.pi * early) * (1 if early < 0.5 else 0.3)
-        return Foot(old.at + (new.at - old.at) * moved, old.facing + (new.facing - old.facing) * moved, lift, tip)
+        air = _AIR_AT_REST + (self.gait["air"] - _AIR_AT_REST) * pace
+        in_air = 2 * min(self._step * air, middle, self.seconds - middle)
+        # A knee that was raised for the last step would have to drop straight back.
+        going_on = min(pace, self.pace(middle + 0.7 * self._step))
+        lift = (_LIFT_AT_REST + (self.gait["lift"] - _LIFT_AT_REST) * going_on) * min(8 * abs(new.at - old.at), 1)
+        # The first and the last step leave no time to roll off the foot or onto it.
+        push = self.gait["push"] * pace if 0 < step < self._steps - 1 else 0.0
+        return _Stride(old, new, middle, in_air, lift, push, roll=min(self._step / in_air - 0.5, _ROLL))
 
 
 def _rounded(path: np.ndarray) -> np.ndarray:

@@ -1,10 +1,11 @@
 """The whole body on the move."""
 
-import math
-
-from svlta.generation.simulator.acting.body import HIP_HEIGHT, Pose
+from svlta.generation.simulator.acting.body import Pose
 from svlta.generation.simulator.acting.gait import Track
-from svlta.generation.simulator.assets.people import ANKLE
+
+_DIP = 0.13  # of a walker's hips, for a step of one metre
+_CROUCH = 0.065  # of a runner on the ground
+_BOUNCE = 0.06  # from there to the top of the flight
 
 
 def walk(pose: Pose, track: Track, share: float, running: bool = False) -> None:
@@ -12,16 +13,28 @@ def walk(pose: Pose, track: Track, share: float, running: bool = False) -> None:
     time = min(max(share, 0), 1) * track.seconds
     pose.at, pose.facing = track.body(time)
     pose.feet = track.foot(0, time), track.foot(1, time)
-    pace, swing, bounce = track.pace(time), track.swing(time), track.bounce(time)
-    if running:
-        pose.height += pace**0.7 * (0.055 * bounce - 0.09)
-    else:
-        # The hips drop as far as the stride needs, so that a planted foot stays planted.
-        stride = max(max(abs(foot.at - pose.at) for foot in pose.feet) ** 2 - 0.011, 0)
-        pose.height = ANKLE + math.sqrt((HIP_HEIGHT - ANKLE) ** 2 - stride) - 0.008 * pace
-    pose.bend = pace * (0.27 if running else 0.04)
-    pose.twist = pace * swing * (0.2 if running else 0.08)
-    free_swing = 0.38 if running else 0.19
+    (_run if running else _stroll)(pose, track, time)
+
+
+def _stroll(pose: Pose, track: Track, time: float) -> None:
+    pace = track.pace(time)
+    # The hips drop between steps as far as their length needs, so that a planted foot stays planted.
+    pose.height -= _DIP * track.step_length(time) ** 2 * track.bounce(time)
+    pose.bend = 0.04 * pace
+    _swing_arms(pose, pace * track.swing(time), twist=0.08, free=0.19, laden=0.04)
+
+
+def _run(pose: Pose, track: Track, time: float) -> None:
+    pace = track.pace(time)
+    vigour = min(track.speed(time) / track.gait["speed"], 1)
+    pose.height += _BOUNCE * vigour * track.bounce(time) - _CROUCH * pace
+    pose.bend = 0.33 * pace
+    _swing_arms(pose, vigour * track.swing(time), twist=0.2, free=0.38, laden=0.2)
+    for hand in pose.hands:
+        hand.pump = pace
+
+
+def _swing_arms(pose: Pose, swing: float, twist: float, free: float, laden: float) -> None:
+    pose.twist = twist * swing
     for hand, sign in zip(pose.hands, (-1, 1), strict=True):
-        hand.swing = sign * swing * pace * (0.04 if hand.carry else free_swing)
-        hand.carry = max(hand.carry, 0.95 * pace * running)
+        hand.swing = sign * swing * (laden if hand.carry else free)

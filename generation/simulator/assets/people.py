@@ -1,10 +1,15 @@
-"""The six people, as rigid parts. A part's origin is its joint; limbs hang along -z, and +y is forwards."""
+"""People, as rigid parts and a skirt. A part's origin is its joint; limbs hang along -z, and +y is forwards."""
 
 from svlta.generation.homes.people import Looks
+from svlta.generation.simulator.assets import skirts
 from svlta.generation.simulator.graphics.mesh import Paint, Shape, tone
 
 THIGH, SHIN, ANKLE = 0.43, 0.42, 0.08
 UPPER_ARM, FOREARM = 0.29, 0.33  # the forearm reaches to the middle of the palm
+WRIST = 0.26  # from the elbow
+KNUCKLES = 0.095  # from the wrist
+PALM_DEPTH = 0.018  # from the skin of the palm to the middle of the hand
+TOES, HEEL = 0.14, -0.05  # ahead of the ankle: the points that a foot rolls on
 SHOULDERS, NECK = 0.5, 0.57  # above the hips
 HIP_HALF = 0.09
 MOUTH = (0, 0.115, 0.075)  # from the neck
@@ -17,10 +22,13 @@ def shoulder_half(woman: bool) -> float:
 def person(looks: Looks) -> Shape:
     woman = looks.woman
     body = Shape()
-    _trunk(body, looks, woman)
+    _trunk(body.part("chest"), looks, woman)
+    if looks.bottom[0] == "skirt":
+        skirts.skirt(body.part("skirt"), looks.bottom[1])
     _head(body.part("head"), looks, woman)
     for index, side in enumerate((-1, 1)):
-        _arm(body.part(f"upper_arm{index}"), body.part(f"forearm{index}"), looks, 0.86 if woman else 1.0, side)
+        _arm(body.part(f"upper_arm{index}"), body.part(f"forearm{index}"), looks, 0.86 if woman else 1.0)
+        _hand(body.part(f"hand{index}"), body.part(f"fingers{index}"), looks.skin, side)
         _leg(
             body.part(f"thigh{index}"),
             body.part(f"shin{index}"),
@@ -44,73 +52,69 @@ def _limb(shape: Shape, colour: str, length: float, top: float, bottom: float) -
     shape.lathe(colour, profile, sides=8)
 
 
-def _trunk(body: Shape, looks: Looks, woman: bool) -> None:
-    hips = body.part("hips")
-    chest = body.part("chest")
+def _trunk(chest: Shape, looks: Looks, woman: bool) -> None:
+    """One piece from the seat to the neck, in bands of colour. Pieces that overlapped would cut a ragged hem."""
     shirt = looks.top[1]
-    bottom = looks.bottom[1]
+    cut, below = looks.bottom
+    wide, deep = skirts.TOP
     if woman:
-        hips.lathe(bottom, [(0, -0.16), (0.15, -0.11), (0.178, -0.02), (0.16, 0.07), (0.125, 0.14)], squash=(1, 0.72))
         outline = [
-            (0.15, 0.07),
-            (0.122, 0.17),
-            (0.135, 0.28),
+            (0.15, 0.105),
+            (0.126, 0.19),
+            (0.137, 0.28),
             (0.158, 0.38),
             (0.165, 0.48),
             (0.12, 0.535),
             (0.04, 0.56),
         ]
-        chest.ball(shirt, (0.142, 0.095, 0.1), (0, 0.036, 0.375), 12)
+        chest.ball(shirt, (0.142, 0.095, 0.1), (0, 0.036, 0.375), 10)
     else:
-        hips.lathe(bottom, [(0, -0.12), (0.14, -0.09), (0.17, -0.01), (0.16, 0.08)], squash=(1, 0.72))
-        hips.lathe("#3a2a1e", [(0.167, 0.045), (0.165, 0.085)], squash=(1, 0.73))
-        outline = [
-            (0.155, 0.06),
-            (0.165, 0.13),
-            (0.172, 0.26),
-            (0.195, 0.4),
-            (0.198, 0.49),
-            (0.14, 0.545),
-            (0.05, 0.575),
-        ]
-    chest.lathe(shirt, [(0, 0.02), *outline], squash=(1, 0.68))
-    chest.lathe(tone(shirt, 0.55), [(0.074, 0.545), (0.058, 0.582)], sides=10)
+        outline = [(0.163, 0.105), (0.17, 0.26), (0.195, 0.4), (0.196, 0.49), (0.14, 0.545), (0.05, 0.575)]
+    belt = (outline[0][0] + 0.01, 0.072)
+    bands = [
+        (below, [(0, -0.12), (0.125, -0.085), (wide if cut == "skirt" else 0.17, 0), belt]),
+        (tone(below, -0.12) if woman else "#3a2a1e", [belt, outline[0]]),
+        (shirt, outline),
+    ]
+    for colour, profile in bands:
+        chest.lathe(colour, profile, sides=skirts.SIDES, squash=(1, deep / wide))
+    chest.lathe(tone(shirt, 0.55), [(0.07, 0.548), (0.056, 0.582)], sides=10)
     chest.drum(looks.skin, 0.04 if woman else 0.05, 0.1, (0, 0.003, 0.54), 8)
 
 
-def _arm(upper: Shape, fore: Shape, looks: Looks, build: float, side: int) -> None:
+def _arm(upper: Shape, fore: Shape, looks: Looks, build: float) -> None:
     skin = looks.skin
     sleeves, shirt = looks.top
     if sleeves == "long":
         _limb(upper, shirt, UPPER_ARM, 0.058 * build, 0.046 * build)
-        _limb(fore, shirt, 0.22, 0.046 * build, 0.036 * build)
+        _limb(fore, shirt, 0.225, 0.046 * build, 0.036 * build)
     else:
         _limb(upper, skin, UPPER_ARM, 0.048 * build, 0.04 * build)
         upper.lathe(
             shirt, [(0.055 * build, -0.15), (0.059 * build, 0), (0.04 * build, 0.036), (0, 0.05 * build)], sides=8
         )
         _limb(fore, skin, 0.24, 0.041 * build, 0.028 * build)
-    hand = fore.part("hand")
-    hand.ball(skin, (0.022, 0.042, 0.055), (0, 0, -0.295))
-    for y in (-0.027, -0.009, 0.009, 0.027):
-        hand.tube(skin, 0.0105, (0, y, -0.32), (-side * 0.006, y, -0.365), (-side * 0.026, y, -0.39), sides=4)
-    hand.tube(skin, 0.012, (0, 0.025, -0.28), (-side * 0.022, 0.062, -0.335), sides=4)
+
+
+def _hand(hand: Shape, fingers: Shape, skin: str, side: int) -> None:
+    """The hand's origin is the wrist, and the fingers' the knuckles. The thumb is towards +y."""
+    with hand.at((side * PALM_DEPTH, 0, -KNUCKLES), y=side * -8):
+        hand.lathe(skin, [(0, -0.012), (0.044, 0.002), (0.046, 0.05), (0.03, 0.11)], sides=6, squash=(0.55, 1))
+    hand.tube(
+        skin, 0.014, (side * 0.008, 0.02, -0.02), (-side * 0.022, 0.042, -0.055), (-side * 0.04, 0.036, -0.1), sides=4
+    )
+    for y in (-0.03, -0.01, 0.01, 0.03):
+        fingers.tube(skin, 0.012, (0, y, 0.008), (-side * 0.002, y, -0.042), (-side * 0.02, y, -0.074), sides=4)
 
 
 def _leg(thigh: Shape, shin: Shape, foot: Shape, looks: Looks, build: float) -> None:
     cut, colour = looks.bottom
     if cut == "skirt":
-        _limb(thigh, looks.skin, THIGH, 0.07, 0.05)
-        # Half a skirt on each thigh, so that it follows a stride and a seat.
-        thigh.lathe(
-            colour,
-            [(0, -0.3), (0.165, -0.37), (0.165, -0.37), (0.135, -0.17), (0.1, 0.02), (0, 0.08)],
-            sides=10,
-            squash=(1, 0.88),
-        )
+        # Only the knee shows.
+        thigh.lathe(looks.skin, [(0, -THIGH - 0.05), (0.038, -THIGH - 0.032), (0.052, -THIGH), (0.054, -0.29)], sides=8)
         _limb(shin, looks.skin, SHIN, 0.053, 0.031)
     else:
-        _limb(thigh, colour, THIGH, 0.09 * build, 0.064 * build)
+        _limb(thigh, colour, THIGH, 0.087 * build, 0.064 * build)
         _limb(shin, colour, SHIN - 0.03, 0.064 * build, 0.048 * build)
     foot.box(looks.shoes, 0.048 * build, (-0.06, 0.18 * build), (-ANKLE + 0.008, 0.01), soft=0.038)
     foot.box(tone(looks.shoes, -0.35), 0.046 * build, (-0.052, 0.17 * build), (-ANKLE, -ANKLE + 0.018))
@@ -164,7 +168,7 @@ def _head(shape: Shape, looks: Looks, woman: bool) -> None:
 
 
 def _hair(shape: Shape, style: str, paint: Paint) -> None:
-    size = 0.108 if style == "cropped" else 0.116
+    size = 0.112 if style == "cropped" else 0.116
     # A cap, tipped back off the face.
     with shape.at((0, 0.004, 0.158), x=32):
         shape.lathe(
@@ -190,9 +194,8 @@ def _hair(shape: Shape, style: str, paint: Paint) -> None:
             (1, 0.68),
         )
     if style == "bob":
-        shape.lathe(
-            paint, [(0, 0.03), (0.118, 0.035), (0.13, 0.1), (0.12, 0.18), (0.08, 0.24)], (0, -0.035, 0), 12, (1, 0.85)
-        )
+        outline = [(0, 0.03), (0.118, 0.035), (0.13, 0.1), (0.12, 0.18), (0.08, 0.24)]
+        shape.lathe(paint, outline, (0, -0.035, 0), 12, (1, 0.85))
     if style == "curly":
         shape.ball(paint, (0.138, 0.13, 0.112), (0, -0.035, 0.205), 10)
     if style == "bun":

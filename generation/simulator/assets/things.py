@@ -1,6 +1,7 @@
 """The things that can be carried, at up to twice life size. Each stands at the origin, with its handle towards -y."""
 
 import math
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -8,6 +9,54 @@ from svlta.generation.simulator.assets.parts import BLACK, CHINA, GLASS, STEEL, 
 from svlta.generation.simulator.graphics.mesh import Paint, Shape
 
 _RIM = Paint("#eaf6fb", shine=0.5)
+_GLASS_SIDES = 14
+
+
+@dataclass(frozen=True)
+class Liquid:
+    """What a glass holds."""
+
+    paint: Paint
+    bowl: tuple[tuple[float, float], ...]
+    """The inside of the glass, as (radius, z) from the middle of its bottom to its rim."""
+    level: float
+
+    def points(self, tip: float) -> np.ndarray:
+        """[ring, side, 3]: the bowl where it is wet, then the surface's edge and middle.
+
+        `tip` lowers the -y side, but not so far that the middle of the bottom is left dry.
+        """
+        radii, heights = np.array(self.bowl).T[:, :, None]
+        around = np.linspace(0, math.tau, _GLASS_SIDES + 1)
+        bowl = np.stack(np.broadcast_arrays(radii * np.cos(around), radii * np.sin(around), heights), axis=-1)
+        altitude = bowl @ (0, math.sin(tip), math.cos(tip))
+        # What would rise above the rim has been drunk.
+        surface = min(self.level * math.cos(tip), altitude[-1].min() - 0.001)
+        dry = np.maximum.accumulate(altitude > surface)
+        first_dry, sides = dry.argmax(axis=0), np.arange(len(around))
+        above, below = (first_dry, sides), (first_dry - 1, sides)
+        share = (surface - altitude[below]) / (altitude[above] - altitude[below])
+        edge = bowl[below] + (bowl[above] - bowl[below]) * share[:, None]
+        middle = np.broadcast_to(edge[1:].mean(axis=0), edge.shape)
+        return np.concatenate([np.where(dry[..., None], edge, bowl), [edge, middle]])
+
+
+LIQUIDS = {
+    "waterglass": Liquid(Paint("#5ab4ec", alpha=0.62, shine=0.9), ((0, 0.021), (0.055, 0.021), (0.073, 0.23)), 0.165),
+    "wineglass": Liquid(
+        Paint("#8c1230", shine=0.5),
+        ((0, 0.145), (0.048, 0.168), (0.068, 0.205), (0.072, 0.235), (0.068, 0.28), (0.054, 0.33)),
+        0.245,
+    ),
+}
+# A cap flips open about a line along x through this (y, z), so that it hangs below the drinker's lips.
+HINGES = {"milk": (-0.07, 0.283), "juice": (-0.026, 0.32)}
+
+
+def _pour(shape: Shape, liquid: Liquid) -> None:
+    part = shape.part("liquid")
+    part.lathe(liquid.paint, [*liquid.bowl, liquid.bowl[-1], (0, liquid.bowl[-1][1])], sides=_GLASS_SIDES)
+    part.meshes[0].points[:] = liquid.points(0).reshape(-1, 3)
 
 
 def _label(shape: Shape, texture: str, radius: float, z: tuple[float, float]) -> None:
@@ -27,29 +76,25 @@ def _ring(shape: Shape, radius: float, z: float) -> None:
     )
 
 
+def _cap(shape: Shape, colour: str, radius: float, z: tuple[float, float]) -> None:
+    shape.lathe(colour, [(0, z[0]), (radius, z[0]), (radius, z[1]), (0, z[1])], sides=10)
+
+
 @asset
 def waterglass(shape: Shape, colours: Colours) -> None:
-    shape.lathe(Paint("#9ccfe8", shine=0.6), [(0.058, 0), (0.06, 0.02), (0, 0.02)], sides=14)
-    shape.lathe(
-        Paint("#5ab4ec", alpha=0.62, shine=0.9), [(0.055, 0.02), (0.068, 0.165), (0.068, 0.165), (0, 0.165)], sides=14
-    )
-    shape.lathe(GLASS, [(0.06, 0.02), (0.078, 0.23), (0.078, 0.23), (0.073, 0.23), (0.068, 0.165)], sides=14)
+    shape.lathe(Paint("#9ccfe8", shine=0.6), [(0, 0), (0.058, 0), (0.06, 0.02), (0, 0.02)], sides=14)
+    _pour(shape, LIQUIDS["waterglass"])
+    shape.lathe(GLASS, [(0.06, 0.02), (0.078, 0.23), (0.078, 0.23), (0.075, 0.23), (0.069, 0.165)], sides=14)
     _ring(shape, 0.078, 0.23)
 
 
 @asset
 def wineglass(shape: Shape, colours: Colours) -> None:
-    shape.lathe(
-        Paint("#c4dfea", shine=0.8), [(0.062, 0), (0.058, 0.006), (0.011, 0.018), (0.008, 0.13), (0.02, 0.15)], sides=12
-    )
-    shape.lathe(
-        Paint("#8c1230", shine=0.5),
-        [(0.012, 0.145), (0.052, 0.168), (0.072, 0.205), (0.074, 0.235), (0.074, 0.235), (0, 0.235)],
-        sides=14,
-    )
-    shape.lathe(
-        GLASS, [(0.076, 0.23), (0.072, 0.28), (0.058, 0.33), (0.058, 0.33), (0.055, 0.33), (0.07, 0.24)], sides=14
-    )
+    stem = [(0, 0), (0.062, 0), (0.058, 0.006), (0.011, 0.018), (0.008, 0.13), (0.02, 0.15)]
+    shape.lathe(Paint("#c4dfea", shine=0.8), stem, sides=12)
+    _pour(shape, LIQUIDS["wineglass"])
+    bowl = [(0.02, 0.148), (0.052, 0.166), (0.072, 0.204), (0.076, 0.235), (0.072, 0.28), (0.058, 0.33)]
+    shape.lathe(replace(GLASS, alpha=0.24), [*bowl, (0.058, 0.33), (0.056, 0.33), (0.073, 0.245)], sides=14)
     _ring(shape, 0.058, 0.33)
 
 
@@ -62,18 +107,24 @@ def milk(shape: Shape, colours: Colours) -> None:
     with shape.at((0, 0, 0.25), x=90, z=90):
         shape.slab("#3f82dc", [(-0.068, 0), (0.068, 0), (0, 0.06)], (-0.068, 0.068))
     shape.box("#ffffff", 0.068, 0.005, (0.3, 0.33))
-    with shape.at((0, -0.034, 0.28), x=41):
-        shape.drum("#ffffff", 0.02, 0.018, sides=8)
+    cap = shape.part("cap")
+    spout = (0, -0.04, 0.276)
+    with shape.at(spout, x=41):
+        shape.lathe("#ffffff", [(0.017, 0), (0.017, 0.04), (0.017, 0.04), (0.013, 0.04)], sides=8)
+        shape.drum("#b9bfc6", 0.014, 0.039, sides=8)
+    with cap.at(spout, x=41):
+        _cap(cap, "#ffffff", 0.022, (0.024, 0.045))
 
 
 @asset
 def juice(shape: Shape, colours: Colours) -> None:
     shape.lathe(
         Paint("#ff9a14", shine=0.5),
-        [(0, 0), (0.06, 0), (0.07, 0.015), (0.07, 0.21), (0.055, 0.26), (0.03, 0.3), (0.028, 0.32)],
+        [(0, 0), (0.06, 0), (0.07, 0.015), (0.07, 0.21), (0.055, 0.26), (0.026, 0.3), (0.022, 0.34)],
         sides=14,
     )
-    shape.drum("#2f9a3c", 0.034, 0.035, (0, 0, 0.315), 10)
+    shape.drum("#b85f08", 0.021, 0.002, (0, 0, 0.336), 10)
+    _cap(shape.part("cap"), "#2f9a3c", 0.03, (0.318, 0.35))
     _label(shape, "juice", 0.074, (0.05, 0.19))
 
 

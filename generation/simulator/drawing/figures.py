@@ -1,13 +1,16 @@
 """People, as nodes that are posed for each frame."""
 
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
 
 from svlta.generation.homes.people import Looks
-from svlta.generation.simulator.acting.body import Vec
+from svlta.generation.simulator.acting.body import Parts, Vec
 from svlta.generation.simulator.assets.people import person
-from svlta.generation.simulator.graphics.mesh import Shape, rgb
+from svlta.generation.simulator.assets.skirts import draped
+from svlta.generation.simulator.drawing.pliable import reshape
+from svlta.generation.simulator.graphics.mesh import Mesh, rgb
 from svlta.generation.simulator.graphics.renderer import attach, p3d
 
 
@@ -15,12 +18,22 @@ class Figure:
     def __init__(self, parent: p3d.NodePath, looks: Looks) -> None:
         self.root = parent.attach_new_node("person")
         self.parts = {part.name: part.copy_to(self.root) for part in _model(looks).children}
-        self.hands = self.parts["forearm0"].find("hand"), self.parts["forearm1"].find("hand")
+        self._skirt = self.parts.pop("skirt", None)
+        self.hands = self._gather("hand0", "fingers0"), self._gather("hand1", "fingers1")
 
-    def pose(self, parts: dict[str, p3d.LMatrix4f]) -> None:
+    def pose(self, parts: Parts) -> None:
         """`parts` are the matrices that `Body.solve` gives."""
         for name, node in self.parts.items():
             node.set_mat(parts[name])
+        if self._skirt:
+            points, normals = draped(*(np.asarray(parts[name]) for name in ("chest", "thigh0", "thigh1")))
+            reshape(self._skirt, vertex=points, normal=normals)
+
+    def _gather(self, *names: str) -> p3d.NodePath:
+        group = self.root.attach_new_node("hand")
+        for name in names:
+            self.parts[name].reparent_to(group)
+        return group
 
 
 def light(cast: p3d.NodePath, camera: p3d.NodePath) -> None:
@@ -36,12 +49,16 @@ def light(cast: p3d.NodePath, camera: p3d.NodePath) -> None:
 @lru_cache(maxsize=32)
 def _model(looks: Looks) -> p3d.NodePath:
     root = p3d.NodePath("person")
-    _attach_parts(root, person(looks))
+    for name, part in person(looks).parts.items():
+        # The renderer multiplies a lit point by its colour twice.
+        attach(root, name, [(_without_slivers(mesh), np.sqrt([rgb(mesh.paint.colour)])) for mesh in part.meshes])
+    for skirt in root.find_all_matches("skirt"):
+        skirt.set_two_sided(True)
     return root
 
 
-def _attach_parts(parent: p3d.NodePath, shape: Shape) -> None:
-    for name, part in shape.parts.items():
-        # The renderer multiplies a lit point by its colour twice.
-        node = attach(parent, name, [(mesh, np.sqrt([rgb(mesh.paint.colour)])) for mesh in part.meshes])
-        _attach_parts(node, part)
+def _without_slivers(mesh: Mesh) -> Mesh:
+    """Half of the triangles round a lathed tip have no area, yet cost as much as the others to set up."""
+    corners = mesh.points[mesh.triangles]
+    sides = abs(corners - corners[:, [1, 2, 0]]).sum(axis=2)
+    return replace(mesh, triangles=mesh.triangles[sides.min(axis=1) > 1e-9])

@@ -86,28 +86,26 @@ def test_hands_reach_what_they_handle(scene):
 
 
 @pytest.mark.parametrize(
-    ("stretch", "every", "slack", "knee_slack"),
+    ("stretch", "every", "slack"),
     [
-        # A knee gives a little as the foot lands.
-        pytest.param(6, 24, 0.01, 0.03, id="slow motion"),
-        pytest.param(6, 12, 0.01, 0.03, id="more slow motion", marks=pytest.mark.slow),
-        # A straight knee bends abruptly, and at this speed the whole bend of up to 15 cm falls within one frame.
-        pytest.param(1, 12, 0.02, 0.13, id="natural speed"),
+        pytest.param(6, 24, 0.01, id="slow motion"),
+        pytest.param(6, 12, 0.01, id="more slow motion", marks=pytest.mark.slow),
+        pytest.param(1, 12, 0.02, id="natural speed"),
     ],
 )
-def test_nothing_but_a_knee_jumps_within_or_between_steps(stretch, every, slack, knee_slack, rows):
+def test_nothing_jumps_within_or_between_steps(stretch, every, slack, rows):
     for row in rows[::every]:
         recipe = PaperRecord.from_json(row["recipe"])
         actions = [step.action for step in recipe.steps[:5]]
         playback = playback_of(recipe.scene, recipe.start, *actions, stretch=stretch)
-        assert not jumps(paths_of(playback), slack, knee_slack), row["recipe"]
+        assert not jumps(paths_of(playback), slack), row["recipe"]
 
 
 def test_a_cut_would_be_found_at_natural_speed(monkeypatch):
     playback = playback_of(0, State("fridge"), "walk to bed", stretch=1)
     moment, last = playback.moment, playback.recipe.frames - 1
     monkeypatch.setattr(playback, "moment", lambda frame: moment(frame if frame < 30 else min(frame + 2, last)))
-    assert ("hips 0", 28) in jumps(paths_of(playback), slack=0.02, knee_slack=0.13)
+    assert ("hips 0", 28) in jumps(paths_of(playback), slack=0.02)
 
 
 def test_every_step_moves_on_its_first_frames_and_its_last(rows):
