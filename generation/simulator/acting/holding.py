@@ -27,7 +27,7 @@ class Grip:
 
 
 def carried(pose: Pose, thing: str, hand: int, settled: float = 0.0, facing: float = 0.0) -> Grip:
-    """Close the hand on the thing, turned `settled` of the way from how it is carried to how it rests, along `facing`."""
+    """Close the hand on the thing, turned `settled` of the way from how it is carried to its `facing` at rest."""
     inwards = (-1, 1)[hand]
     usual = pose.facing + inwards * math.radians(HELD[thing].get("across", 0))
     pointing = usual + pose.twist - inwards * _ASIDE * pose.hands[hand].aside
