@@ -8,12 +8,13 @@ import numpy as np
 from svlta.generation.common.errors import SVLTAError
 from svlta.generation.homes.faults import furnishing_faults, room_faults
 from svlta.generation.homes.floorplan import FloorPlan, floor_plan, wall_boxes
-from svlta.generation.homes.places import Place, open_door, open_floor, place_at
+from svlta.generation.homes.places import APART, OpenFloor, Place, open_door, place_at
 from svlta.generation.homes.plan import HomePlan, builtin_plan, read_plan
 from svlta.generation.homes.routes import Routes, corner_points, floor_points
 from svlta.generation.homes.surfaces import surfaces
 
-_BLOCKS_THE_VIEW = 1.3  # the height from which a piece can hide the person
+BLOCKS_THE_VIEW = 1.3  # the height from which a piece can hide the person
+HANGS_OUT = 0.34  # the most that anything on a wall stands out from it
 _HOMES_KEPT = 16
 _SPARE_SPOTS = (2, 3)  # so that three people can stand in a room
 
@@ -24,28 +25,46 @@ class Layout:
     def __init__(self, plan: FloorPlan) -> None:
         self.plan = plan
         pieces = [(room, piece) for room in plan.rooms for piece in room.pieces]
-        walls = wall_boxes(plan)
+        walls = wall_boxes(plan.rooms)
         solid = np.array(walls + [piece.box for _, piece in pieces])
-        self.places = {piece.object: place_at(room, piece, plan.side, solid) for room, piece in pieces if piece.object}
+        self.objects = {piece.object: place_at(room, piece, plan.side, solid) for room, piece in pieces if piece.object}
         # A door may have been left open, so routes always go round it.
-        doors = {name: open_door(place) for name, place in self.places.items() if "hinge" in place.use}
+        doors = {name: open_door(place) for name, place in self.objects.items() if "hinge" in place.use}
         self.obstacles = np.vstack([solid, *doors.values()])
-        tall = [piece.box for _, piece in pieces if piece.size[2] > _BLOCKS_THE_VIEW]
-        hung = [frame for room in plan.rooms for _, frame in room.hangings]
-        hung += [self.places[name].frame for name in ("kitchencabinet", "bathroomcabinet") if name in self.places]
+        tall = [piece.box for _, piece in pieces if piece.size[2] > BLOCKS_THE_VIEW]
         tall += [doors["fridge"]] if "fridge" in doors else []
-        self.screens = np.array([*walls, *tall, *(frame.box(-0.45, -0.34, 0.45, 0) for frame in hung)])
+        hung = [frame for room in plan.rooms for _, frame in room.hangings]
+        hung += [self.objects[name].frame for name in ("kitchencabinet", "bathroomcabinet") if name in self.objects]
+        self.screens = np.array([*walls, *tall, *(frame.box(-0.45, -HANGS_OUT, 0.45, 0) for frame in hung)])
         """What the camera cannot see through."""
-        self.places |= {room.name: open_floor(room, self.places.values(), self.obstacles) for room in plan.rooms}
-        self.paper_places = dict(self.places)
+
+    @cached_property
+    def paper_places(self) -> dict[str, Place]:
         """The objects and rooms, which are all that the paper's videos go to."""
-        self.places |= surfaces(plan, self.places, self.obstacles)
+        return self.objects | {floor.room.name: floor.place(self.objects.values()) for floor in self._floors}
+
+    @cached_property
+    def places(self) -> dict[str, Place]:
+        """Those, the surfaces, and the spare spots that there is room for."""
+        places = self.paper_places | surfaces(self.plan, self.paper_places, self.obstacles)
         for number in _SPARE_SPOTS:
-            for room in plan.rooms:
-                self.places[f"{room.name}{number}"] = open_floor(room, self.places.values(), self.obstacles)
+            for floor in self._floors:
+                spare = floor.place(places.values())
+                if all(abs(spare.spot - other.spot) > APART for other in places.values()):
+                    places[f"{spare.room}{number}"] = spare
+        return places
+
+    @cached_property
+    def _floors(self) -> list[OpenFloor]:
+        return [OpenFloor(room, self.obstacles) for room in self.plan.rooms]
 
     def metres(self, origin: str, goal: str) -> float:
         return round(self._routes(origin, goal).metres(origin, goal), 2)
+
+    @property
+    def longest_route(self) -> float:
+        """In metres, between any two places."""
+        return self._all_routes.longest
 
     def route(self, origin: str, goal: str, around: Sequence[str] = ()) -> np.ndarray | None:
         """The corners of the shortest route that passes people at the places `around`. None if there is none."""
@@ -91,7 +110,7 @@ def _checked_layout(plan: HomePlan) -> Layout:
     home = Layout(floor)
     _refuse(
         f"there is no way from the kitchen to the {name}"
-        for name in home.paper_places
+        for name in home.places
         if home.metres("kitchen", name) == np.inf
     )
     return home

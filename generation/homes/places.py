@@ -1,5 +1,7 @@
 """Where a person stands to use each object."""
 
+import cmath
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
@@ -8,9 +10,11 @@ import numpy as np
 
 from svlta.generation.homes.floorplan import Piece, Room
 from svlta.generation.homes.plan import CATALOGUE
-from svlta.generation.homes.plane import Frame, clearance, grown
+from svlta.generation.homes.plane import Box, Frame, clearance, free_run, grown, touching
 from svlta.generation.homes.routes import BODY
 
+APART = 0.9  # between places, so that no two can be confused
+SIGHT_MARGIN = 0.12  # between a line of sight and any screen, which leaves the camera room to drift
 _STAND_OFF = 0.36  # from the front of a piece to the person who uses it
 
 
@@ -29,28 +33,48 @@ class Place:
         return flat.real, flat.imag, self.frame.z + local[2]
 
     @property
+    def focus(self) -> complex:
+        """The middle of the object's front."""
+        return self.frame.at(0, self.use["touch"][1])
+
+    def eye(self, swing: float = 0.0) -> complex:
+        """Where the camera stands to see the object used, or `swing` degrees from there towards the person."""
+        degrees, distance = self.use["view"]
+        angle = math.radians(degrees - swing)
+        return self.frame.at(-distance * math.sin(angle), self.use["touch"][1] - distance * math.cos(angle))
+
+    def seen_from(self, eye: complex, screens: np.ndarray) -> bool:
+        return bool(free_run(np.array(self.spot), np.array(eye - self.spot), grown(screens, SIGHT_MARGIN)) > 1)
+
+    @property
     def footprint(self) -> tuple[complex, complex]:
         """The spot, and the furthest that a person steps from it, which is in swinging a door."""
         return self.spot, self.spot + self.frame.at(*self.use.get("step", (0, 0))) - self.frame.origin
 
 
 def place_at(room: Room, piece: Piece, side: int, solid: np.ndarray) -> Place:
+    """The place on the home's usual side of the piece, or on the other if that one is blocked."""
+    usual = place_beside(room.name, piece, side)
+    return place_beside(room.name, piece, -side) if blocked(np.array(usual.spot), solid) else usual
+
+
+def blocked(spots: np.ndarray, solid: np.ndarray) -> np.ndarray:
+    return clearance(spots, grown(solid, BODY)).min(axis=-1) == 0
+
+
+def place_beside(room: str, piece: Piece, side: int) -> Place:
     use = CATALOGUE["objects"].get(piece.object, CATALOGUE["objects"]["portable"])
     x, y, z = CATALOGUE["pieces"][piece.kind].get("rest", (0, 0, 0))
-    spots = {
-        hand: replace(piece.frame, side=hand).at(use["aside"], -piece.size[1] - _STAND_OFF) for hand in (side, -side)
-    }
-    if clearance(np.array(spots[side]), grown(solid, BODY)).min() == 0:
-        side = -side
+    spot = replace(piece.frame, side=side).at(use["aside"], -piece.size[1] - _STAND_OFF)
     frame = Frame(piece.frame.at(x, y), piece.frame.turn, z, side)
     # The person faces the middle of what is used, which for a seat is straight ahead.
     across = 0 if "hinge" in use else use["touch"][0]
     depth = max(use["touch"][1], -piece.size[1] + 0.2 - y)
-    towards = frame.at(across, depth) - spots[side]
-    return Place(room.name, frame, use, spots[side], towards / abs(towards))
+    towards = frame.at(across, depth) - spot
+    return Place(room, frame, use, spot, towards / abs(towards))
 
 
-def open_door(place: Place) -> tuple[float, float, float, float]:
+def open_door(place: Place) -> Box:
     """The floor under a door that stands open."""
     (x, y, z), axis, degrees = place.use["hinge"]
     if axis == "x":
@@ -59,17 +83,24 @@ def open_door(place: Place) -> tuple[float, float, float, float]:
     return place.frame.box(x + tip.real - 0.04, y + tip.imag, x, y)
 
 
-def open_floor(room: Room, others: Iterable[Place], obstacles: np.ndarray) -> Place:
-    """Where a run ends: in the open, away from the other places and the doorways, facing the room's landmark."""
-    west, south, east, north = room.box
-    xs = np.arange(west + 1.3, east - 1.25, 0.1)
-    ys = np.arange(south + 1.3, north - 1.25, 0.1)
-    grid = (xs[:, None] + 1j * ys).ravel()
-    spots = np.array([place.spot for place in others])
-    room_to_spare = np.minimum(clearance(grid, obstacles).min(axis=1) + 0.4, abs(grid[:, None] - spots).min(axis=1))
-    landmark = next(piece for piece in room.pieces if piece.kind == CATALOGUE["landmarks"][room.name])
-    focus = landmark.frame.at(0, -landmark.size[1] / 2)
-    scores = np.minimum(room_to_spare, 1.15) - 0.06 * abs(grid - focus)
-    spot = complex(grid[scores.round(4).argmax()])
-    towards = focus - spot
-    return Place(room.name, landmark.frame, {}, spot, towards / abs(towards))
+class OpenFloor:
+    """The middle of a room, where a run ends and where people stand about."""
+
+    def __init__(self, room: Room, obstacles: np.ndarray) -> None:
+        self.room = room
+        west, south, east, north = room.box
+        xs = np.arange(west + 1.3, east - 1.25, 0.1)
+        ys = np.arange(south + 1.3, north - 1.25, 0.1)
+        self._grid = (xs[:, None] + 1j * ys).ravel()
+        self._clearance = clearance(self._grid, touching(obstacles, room.box)).min(axis=1)
+        self._landmark = next(piece for piece in room.pieces if piece.kind == CATALOGUE["landmarks"][room.name])
+
+    def place(self, others: Iterable[Place]) -> Place:
+        """In the open, away from the other places and the doorways, facing the room's landmark."""
+        spots = np.array([place.spot for place in others if place.room == self.room.name])
+        from_others = abs(self._grid[:, None] - spots).min(axis=1, initial=np.inf)
+        room_to_spare = np.minimum(self._clearance + 0.4, from_others)
+        focus = self._landmark.frame.at(0, -self._landmark.size[1] / 2)
+        scores = np.minimum(room_to_spare, 1.15) - 0.06 * abs(self._grid - focus)
+        spot = complex(self._grid[scores.round(4).argmax()])
+        return Place(self.room.name, self._landmark.frame, {}, spot, cmath.rect(1, cmath.phase(focus - spot)))

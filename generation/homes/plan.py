@@ -37,7 +37,7 @@ Pattern = Literal["paint", "panels", "planks", "parquet", "tiles", "checks", "su
 Finish = tuple[Pattern, Colour]
 Spelling = Annotated[str, Field(max_length=40), AfterValidator(_known_piece)]
 Group = Annotated[str, Field(max_length=120), AfterValidator(_known_group)]
-FreeStanding = tuple[Spelling, Metres, Metres, Literal[0, 90, 180, 270]]
+Pin = tuple[Spelling, Metres, Metres, Literal[0, 90, 180, 270]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,11 +53,11 @@ class Palette:
 @dataclass(frozen=True, slots=True)
 class RoomPlan:
     box: tuple[Metres, Metres, Metres, Metres]
-    walls: Annotated[tuple[Group, ...], Field(min_length=1, max_length=24)]
     floor: Finish
     wall: Finish
     trim: Finish
-    middle: Annotated[tuple[FreeStanding, ...], Field(max_length=8)] = ()
+    walls: Annotated[tuple[Group, ...], Field(max_length=24)] = ()
+    pinned: Annotated[tuple[Pin, ...], Field(max_length=24)] = ()
 
 
 @with_config(ConfigDict(strict=True, extra="forbid"))
@@ -103,7 +103,7 @@ def _builtin_entries() -> list[dict[str, Any]]:
 
 def home_id(plan: HomePlan) -> str:
     """A hash of the rooms, doors and furniture. The same home in other colours keeps it."""
-    rooms = [(room.box, room.walls, room.middle) for room in plan.rooms.values()]
+    rooms = [(room.box, room.walls, room.pinned) for room in plan.rooms.values()]
     return digest(json.dumps(_in_centimetres((*rooms, plan.doors, plan.side))))
 
 

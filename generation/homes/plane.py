@@ -1,9 +1,14 @@
 """Geometry on the floor. A point is a complex number, x + y·j, so turning is multiplying."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
+
+Point = tuple[float, float]
+"""A point as a plan stores it."""
+Box = tuple[float, float, float, float]
+"""West, south, east and north."""
 
 
 @dataclass(frozen=True)
@@ -18,19 +23,28 @@ class Frame:
     def at(self, x: float, y: float) -> complex:
         return self.origin + self.turn * complex(self.side * x, y)
 
-    def box(self, left: float, front: float, right: float, back: float) -> tuple[float, float, float, float]:
+    def box(self, left: float, front: float, right: float, back: float) -> Box:
         return box_round([self.at(left, front), self.at(right, back)])
 
 
-def box_round(points: Iterable[complex]) -> tuple[float, float, float, float]:
-    """West, south, east and north."""
+def box_round(points: Iterable[complex]) -> Box:
     xs, ys = zip(*((point.real, point.imag) for point in points), strict=True)
     return min(xs), min(ys), max(xs), max(ys)
 
 
-def overlap(one: Sequence[float], other: Sequence[float]) -> bool:
+def overlap(one: Box, other: Box) -> bool:
     """Whether two boxes share more than an edge."""
     return all(min(one[axis + 2], other[axis + 2]) - max(one[axis], other[axis]) > 1e-6 for axis in (0, 1))
+
+
+def touching(boxes: np.ndarray, box: Box) -> np.ndarray:
+    return boxes[(boxes[:, :2] <= box[2:]).all(axis=1) & (boxes[:, 2:] >= box[:2]).all(axis=1)]
+
+
+def meeting(boxes: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """Whether each box overlaps any of the others."""
+    west, south, east, north = boxes.T[..., None]
+    return ((west < others[:, 2]) & (east > others[:, 0]) & (south < others[:, 3]) & (north > others[:, 1])).any(axis=1)
 
 
 def grown(boxes: np.ndarray, margin: float) -> np.ndarray:

@@ -33,6 +33,10 @@ class Routes:
     def __contains__(self, name: str) -> bool:
         return name in self._index
 
+    @property
+    def longest(self) -> float:
+        return float(self._metres[:, : len(self._index)].max())
+
     def metres(self, origin: str, goal: str) -> float:
         return float(self._metres[self._index[origin], self._index[goal]])
 

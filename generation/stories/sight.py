@@ -124,6 +124,6 @@ def _blocked(solids: np.ndarray, points: np.ndarray, rays: np.ndarray) -> np.nda
 @lru_cache(maxsize=8)
 def _solids(layout: Layout) -> np.ndarray:
     """The lowest and highest corners of each wall and piece: [2, solids, 3]."""
-    boxes = [(box, CEILING) for box in wall_boxes(layout.plan)]
+    boxes = [(box, CEILING) for box in wall_boxes(layout.plan.rooms)]
     boxes += [(piece.box, piece.size[2]) for room in layout.plan.rooms for piece in room.pieces]
     return np.array([[(*box[:2], 0) for box, _ in boxes], [(*box[2:], height) for box, height in boxes]])

@@ -19,6 +19,7 @@ _CLOSE_UP = 1.5
 _ANGLES = np.linspace(0, math.tau, 36, endpoint=False)
 _RAYS = np.exp(1j * _ANGLES)
 _TURNS = np.remainder(_ANGLES[:, None] - _ANGLES + math.pi, math.tau) - math.pi
+_SWINGS = range(0, 90, 6)  # degrees by which a view gives way to a wall, as at a surface in a corner
 _STRIDE = 5  # ticks between the moments at which the way round is chosen
 
 
@@ -59,11 +60,10 @@ def view_of(layout: Layout, name: str) -> View:
         costs = abs(behind - 0.55) + 3 * outside + 2 * cramped
         best = costs.round(6).argmin()
         return View(float(_ANGLES[best]), min(2.5, float(room[best])), 0.6 * place.facing, 1.05, 1.75)
-    degrees, distance = place.use["view"]
-    _, y, z = place.use["touch"]
-    eye = place.frame.at(-distance * math.sin(math.radians(degrees)), y - distance * math.cos(math.radians(degrees)))
-    aim = 0.68 * (place.frame.at(0, y) - place.spot)
-    return View(cmath.phase(eye - place.spot), abs(eye - place.spot), aim, 0.86 + 0.3 * (place.frame.z + z), 1.8)
+    eye = next((eye for eye in map(place.eye, _SWINGS) if place.seen_from(eye, layout.screens)), place.eye())
+    aim = 0.68 * (place.focus - place.spot)
+    aim_height = 0.86 + 0.3 * (place.frame.z + place.use["touch"][2])
+    return View(cmath.phase(eye - place.spot), abs(eye - place.spot), aim, aim_height, 1.8)
 
 
 class Flight:

@@ -1,25 +1,20 @@
 """The geometry of every home and every action, checked without drawing."""
 
-import cmath
-import math
-from itertools import pairwise, permutations
+from itertools import pairwise
 from random import Random
 
-import numpy as np
 import pytest
 from geometry import jumps, misses, paths_of, points_of
+from home_checks import journey_faults, journeys, route_faults, spacing_faults
 
 from svlta.generation.activity.chains import Traverser
 from svlta.generation.activity.rules import State, replay
 from svlta.generation.activity.vocabulary import ACTIONS, AGENTS, ROOMS, SCENES, objects_in
 from svlta.generation.homes.builtin import builtin_home
 from svlta.generation.homes.layout import layout
-from svlta.generation.homes.plane import clearance, free_run, grown
 from svlta.generation.recipes.format1 import PaperRecord, PaperStep
 from svlta.generation.recipes.stored import recipe_of
-from svlta.generation.simulator.acting.cameras import SWAY, flight_of
 from svlta.generation.simulator.acting.cues import Rest
-from svlta.generation.simulator.acting.journeys import Journey, track_of
 from svlta.generation.simulator.acting.playback import Playback
 
 
@@ -36,10 +31,9 @@ def playback_of(scene, start, *names, stretch=4, agent="Male1"):
 
 @pytest.mark.parametrize("scene", SCENES)
 def test_a_home_has_its_rooms_and_objects_well_apart(scene):
-    places = layout(scene).paper_places
-    assert set(places) == objects_in(scene) | set(ROOMS)
-    assert min(abs(one.spot - other.spot) for one, other in permutations(places.values(), 2)) > 0.9
-    assert max(builtin_home(scene).metres.values()) < 25
+    home = layout(scene)
+    assert set(home.paper_places) == objects_in(scene) | set(ROOMS)
+    assert not spacing_faults(home) + route_faults(home)
 
 
 def test_the_seven_plans_differ():
@@ -49,26 +43,10 @@ def test_the_seven_plans_differ():
 @pytest.mark.parametrize("scene", SCENES)
 @pytest.mark.parametrize("every", [9, pytest.param(1, marks=pytest.mark.slow)])
 def test_the_person_clears_all_furniture_and_the_camera_all_walls(scene, every):
-    home, faults = layout(scene), []
-    for origin, goal in list(permutations(home.paper_places, 2))[::every]:
-        if goal in ROOMS and home.places[origin].room == goal:
-            continue
-        journey = Journey("run" if goal in ROOMS else "walk", origin, goal)
-        track, flight = track_of(home, journey), flight_of(home, journey, False)
-        points = np.array(track.points)
-        views = [flight.view(share) for share in np.linspace(0, 1, len(points))]
-        to_camera = np.array(
-            [cmath.rect(view.distance, view.bearing + sway) for sway in (-SWAY, SWAY) for view in views]
-        )
-        turning = np.abs(np.diff([view.bearing for view in views])).max() * len(points) / track.seconds
-        checks = {
-            "brushes furniture": clearance(points, home.obstacles).min() < 0.2,
-            "is hidden": free_run(np.tile(points, 2), to_camera, grown(home.screens, 0.02)).min() < 1,
-            "is too near": abs(to_camera).min() < 0.9,
-            "is whirled round": turning > math.radians(200),
-        }
-        faults += [(origin, goal, fault) for fault, failed in checks.items() if failed]
-    assert not faults
+    home = layout(scene)
+    assert not [
+        fault for journey in journeys(home, home.paper_places)[::every] for fault in journey_faults(home, journey)
+    ]
 
 
 @pytest.mark.parametrize("scene", SCENES)
