@@ -8,7 +8,7 @@ from itertools import cycle, pairwise
 
 from svlta.generation.activity.vocabulary import OBJECTS
 from svlta.generation.common.errors import SVLTAError
-from svlta.generation.homes.plan import CATALOGUE, HomePlan, RoomPlan
+from svlta.generation.homes.plan import CATALOGUE, HomePlan, Pin, RoomPlan
 from svlta.generation.homes.plane import Box, Frame, Point, box_round
 
 WALL = 0.06  # each room's half of a wall
@@ -87,15 +87,13 @@ class FloorPlan:
 
 def floor_plan(home: HomePlan) -> FloorPlan:
     boxes = [room.box for room in home.rooms.values()]
-    rooms = tuple(furnished_room(name, room, home.doors, boxes) for name, room in home.rooms.items())
+    rooms = tuple(_room(name, room, home.doors, boxes) for name, room in home.rooms.items())
     return FloorPlan(rooms, home.side, asdict(home.colours), home.light)
 
 
-def furnished_room(name: str, entry: RoomPlan, doors: Sequence[Point], all_rooms: Sequence[Box]) -> Room:
-    walls = walls_of(entry.box, doors)
-    pinned = [
-        piece_of(spelling, Frame(complex(x, y), 1j ** (degrees // 90))) for spelling, x, y, degrees in entry.pinned
-    ]
+def _room(name: str, entry: RoomPlan, doors: Sequence[Point], all_rooms: Sequence[Box]) -> Room:
+    walls = _walls(entry.box, doors)
+    pinned = [_pinned_piece(pin) for pin in entry.pinned]
     against_walls = [piece for piece in pinned if any(wall.spans([piece]) for wall in walls)]
     pieces = [*_along_walls(name, entry.walls, walls), *against_walls]
     hangings = tuple(_hangings(name, pieces, all_rooms))
@@ -113,7 +111,7 @@ def _within(box: Box, point: complex, margin: float) -> bool:
     return box[0] - margin <= point.real <= box[2] + margin and box[1] - margin <= point.imag <= box[3] + margin
 
 
-def walls_of(box: Box, doors: Sequence[Point]) -> tuple[Wall, ...]:
+def _walls(box: Box, doors: Sequence[Point]) -> tuple[Wall, ...]:
     west = box[0] + WALL
     south = box[1] + WALL
     east = box[2] - WALL
@@ -132,6 +130,11 @@ def walls_of(box: Box, doors: Sequence[Point]) -> tuple[Wall, ...]:
 def piece_of(spelling: str, frame: Frame) -> Piece:
     kind, _, carried = spelling.partition(":")
     return Piece(kind, frame, tuple(CATALOGUE["pieces"][kind]["size"]), carried or (kind if kind in OBJECTS else ""))
+
+
+def _pinned_piece(pin: Pin) -> Piece:
+    spelling, x, y, degrees = pin
+    return piece_of(spelling, Frame(complex(x, y), 1j ** (degrees // 90)))
 
 
 def _widths(group: str) -> list[float]:

@@ -30,7 +30,7 @@ def new_home_and_rejects(rng: Random, split: str | None = None) -> tuple[HomePla
         check_choice("split", split, ("train", "validation", "test"))
     # Each split has its own chance, or one seed would give nearly the same home to all three.
     rng = Random(f"{split} {rng.getrandbits(64)}")
-    rejects = []
+    rejects: list[str] = []
     for _ in range(_TRIES):
         try:
             return _attempt(rng, split), rejects

@@ -44,9 +44,8 @@ def test_the_seven_plans_differ():
 @pytest.mark.parametrize("every", [9, pytest.param(1, marks=pytest.mark.slow)])
 def test_the_person_clears_all_furniture_and_the_camera_all_walls(scene, every):
     home = layout(scene)
-    assert not [
-        fault for journey in journeys(home, home.paper_places)[::every] for fault in journey_faults(home, journey)
-    ]
+    chosen = journeys(home, home.paper_places)[::every]
+    assert not [fault for journey in chosen for fault in journey_faults(home, journey)]
 
 
 @pytest.mark.parametrize("scene", SCENES)
