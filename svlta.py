@@ -38,6 +38,7 @@ if TYPE_CHECKING:
     from svlta.generation.builder import SVLTA as SVLTA
     from svlta.generation.common.errors import SVLTAError as SVLTAError
     from svlta.generation.common.release import __version__ as __version__
+    from svlta.generation.questions.asking import questions as questions
     from svlta.generation.recipes.timed import steps as steps
     from svlta.generation.stories.improvising import story as story
     from svlta.generation.stories.scripting import script as script
@@ -71,6 +72,7 @@ _MODULES = {
     "script": "generation.stories.scripting",
     "story": "generation.stories.improvising",
     "seen": "generation.stories.witness",
+    "questions": "generation.questions.asking",
     "tjsd": "generation.balance.tjsd",
     "parse_answer": "evaluation.parsing.answers",
     "Score": "evaluation.scoring.score",

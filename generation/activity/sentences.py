@@ -9,6 +9,7 @@ from svlta.generation.activity.vocabulary import AGENTS, OBJECTS, ROOMS, RULES, 
 from svlta.generation.common.files import data_file
 
 _TEMPLATES = data_file(__file__, "templates")
+DRINK_PHRASES: dict[str, str] = _TEMPLATES["drinks"]
 _NAMES = OBJECTS | ROOMS | {"": ""}
 
 
@@ -28,7 +29,7 @@ def query(action: Action, agent: str, room: str) -> str:
         object=_NAMES[action.object],
         target=_NAMES[action.target],
         room=ROOMS[room],
-        drink=_TEMPLATES["drinks"].get(action.object),
+        drink=DRINK_PHRASES.get(action.object),
     )
 
 

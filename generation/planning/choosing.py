@@ -1,0 +1,82 @@
+"""Which of a story's questions are asked, so that no shortcut to their answers is left."""
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator
+from random import Random
+
+from svlta.generation.balance.herding import Scales
+from svlta.generation.questions.account import Account
+from svlta.generation.questions.candidates import Question, fair_questions
+from svlta.generation.questions.rules import Nth, Query, Relative
+from svlta.generation.rows.table import KINDS
+
+TENTHS = 10
+_MOST_OF_A_KIND = 3  # in one video
+_MOST_AHEAD = 8  # rows by which a kind may lead the rarest
+_NEVER_ODDS = len(KINDS) - 1
+# How much an imbalance counts, beside one of the text.
+_START_WEIGHT = 1.5
+_ORDER_WEIGHT = 1.0
+
+
+class Chooser:
+    """It remembers what it has chosen, so each story's questions make up for those before."""
+
+    def __init__(self, rng: Random) -> None:
+        self._rng = rng
+        self._counts = Counter(dict.fromkeys(KINDS, 0))
+        self._scales = Scales()
+
+    def choose(self, story: Account, most: int) -> list[Question]:
+        offers: dict[str, list[Question]] = defaultdict(list)
+        for question in fair_questions(story):
+            offers[question.kind].append(question)
+        chosen: list[Question] = []
+        while len(chosen) < most and (kinds := self._wanted(offers, chosen)):
+            kind = min(kinds, key=lambda kind: (self._counts[kind], len(offers[kind])))
+            chosen.append(self._best(offers[kind], story))
+            self._counts[kind] += 1
+            offers = {kind: [one for one in own if _is_apart(one, chosen[-1])] for kind, own in offers.items()}
+        return chosen
+
+    def _wanted(self, offers: dict[str, list[Question]], chosen: list[Question]) -> list[str]:
+        here = Counter(question.kind for question in chosen)
+        limit = min(self._counts.values()) + _MOST_AHEAD
+        return [kind for kind in offers if offers[kind] and here[kind] < _MOST_OF_A_KIND and self._counts[kind] < limit]
+
+    def _best(self, offers: list[Question], story: Account) -> Question:
+        self._rng.shuffle(offers)
+        weighed = ((question, _leanings(question, story.recipe.frames)) for question in offers)
+        question, leanings = min(weighed, key=lambda entry: self._scales.strain(entry[1]))
+        self._scales.add(leanings)
+        return question
+
+
+def _is_apart(question: Question, other: Question) -> bool:
+    """Whether the two are worth asking of one video."""
+    return question.answer != other.answer or question.query.about != other.query.about
+
+
+def _leanings(question: Question, frames: int) -> dict[Hashable, float]:
+    # Whatever the text shows should be as common among the rows that never happen as among the rest.
+    side = 1 / _NEVER_ODDS if question.answer else -1
+    leanings: dict[Hashable, float] = dict.fromkeys(_shown_by_text(question.query), side)
+    if len(question.answer) == 1:
+        [time] = question.answer
+        leanings |= {("start", tenth): -_START_WEIGHT / TENTHS for tenth in range(TENTHS)}
+        leanings["start", time.start * TENTHS // frames] += _START_WEIGHT
+        # The first of several times should be the answer as often as the last.
+        order = (time == question.times[0]) - (time == question.times[-1])
+        leanings["order", question.kind] = _ORDER_WEIGHT * order
+    return leanings
+
+
+def _shown_by_text(query: Query) -> Iterator[Hashable]:
+    about, rule = query
+    form = rule if isinstance(rule, Nth) else rule.form
+    yield from (form, about.kind, about.object, (form, about.kind), (form, about.object), about)
+    if isinstance(rule, Relative):
+        yield rule.relation
+        yield rule.relation, about.kind
+        yield rule.relation, "anchor", rule.anchor.kind
+        yield "anchor", rule.anchor.object

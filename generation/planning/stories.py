@@ -1,0 +1,99 @@
+"""The `stories` config: new homes and people, their stories, and balanced questions about them."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from random import Random
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from svlta.generation.activity.home import FPS
+from svlta.generation.common.errors import SVLTAError
+from svlta.generation.common.parallel import Cores
+from svlta.generation.homes.generator import new_home
+from svlta.generation.homes.people import new_people
+from svlta.generation.homes.plan import HomePlan
+from svlta.generation.planning.choosing import Chooser
+from svlta.generation.planning.settings import Settings
+from svlta.generation.questions.account import Account
+from svlta.generation.questions.asking import rows_of
+from svlta.generation.recipes.recipe import MAX_SEED, Recipe
+from svlta.generation.recipes.stored import story_json
+from svlta.generation.rows.table import StoryRow, table_of
+from svlta.generation.stories.improvising import improvised
+from svlta.generation.stories.production import Production
+
+_SIZES = {"train": (40_000, 160), "validation": (2_000, 16), "test": (4_000, 32)}  # rows and homes, at scale 1
+_FEWEST_ROWS = 21  # in a split, however small the scale
+_ROWS_A_VIDEO, _MOST_A_VIDEO = 7, 8
+_ROWS_A_SHARD = 2_000  # each is balanced by itself
+_WORTH_A_WORKER = 1_000  # rows
+_SECONDS = (40, 120)
+_MOST_BARREN = 500  # stories in a row that give no question
+# How often each camera films so many people.
+_COMPANIES = {("fixed", 1): 1, ("fixed", 2): 8, ("fixed", 3): 4, ("follow", 1): 3, ("follow", 2): 3, ("follow", 3): 1}
+
+
+class Shard(NamedTuple):
+    split: str
+    rows: int
+    homes: int
+    seed: int
+
+
+def stories_to_plan(settings: Settings) -> int:
+    """About so many videos."""
+    return sum(rows // _ROWS_A_VIDEO for _, rows, _ in _parts(settings.scale))
+
+
+def plan_stories(settings: Settings, rng: np.random.Generator, advance: Callable[[], None]) -> dict[str, pa.Table]:
+    shards = [Shard(*part, int(rng.integers(2**63))) for part in _parts(settings.scale)]
+    workers = None if sum(shard.rows for shard in shards) > _WORTH_A_WORKER else 1
+    tables = defaultdict(list)
+    for shard, table in Cores(workers)(_plan_shard, shards):
+        tables[shard.split].append(table)
+        for _ in range(shard.rows // _ROWS_A_VIDEO):
+            advance()
+    # Ids are hashes, so in their order any first rows are a fair sample.
+    return {split: pa.concat_tables(tables.pop(split)).sort_by("id") for split in _SIZES}
+
+
+def _parts(scale: float) -> Iterator[tuple[str, int, int]]:
+    """Each shard's split, rows and homes."""
+    for split, (rows, homes) in _SIZES.items():
+        rows = max(round(rows * scale), _FEWEST_ROWS)
+        count = math.ceil(rows / _ROWS_A_SHARD)
+        for index in range(count):
+            yield split, (rows + index) // count, math.ceil(homes * scale / count)
+
+
+def _plan_shard(shard: Shard) -> tuple[Shard, pa.Table]:
+    rng = Random(shard.seed)
+    chooser = Chooser(rng)
+    rows: list[StoryRow] = []
+    for number in range(1, shard.homes + 1):
+        home = new_home(rng, shard.split)
+        rows += _rows_in(home, shard.rows * number // shard.homes - len(rows), shard.split, chooser, rng)
+    return shard, table_of(rows)
+
+
+def _rows_in(home: HomePlan, count: int, split: str, chooser: Chooser, rng: Random) -> list[StoryRow]:
+    rows: list[StoryRow] = []
+    barren = 0
+    while len(rows) < count:
+        story = Account(_story(home, split, rng))
+        chosen = chooser.choose(story, min(_MOST_A_VIDEO, count - len(rows)))
+        rows += rows_of(chosen, story, story_json(story.recipe), split, rng)
+        barren = 0 if chosen else barren + 1
+        if barren == _MOST_BARREN:
+            raise SVLTAError(f"{barren} stories in a row gave no question of the kinds that were short.")
+    return rows
+
+
+def _story(home: HomePlan, split: str, rng: Random) -> Recipe:
+    [(camera, people)] = rng.choices(list(_COMPANIES), list(_COMPANIES.values()))
+    cast = {f"Person{number}": looks for number, looks in enumerate(new_people(rng, people, split), start=1)}
+    production = Production(home, cast, camera, rng.randint(0, MAX_SEED))
+    return improvised(production, rng.randint(*(seconds * FPS for seconds in _SECONDS)))

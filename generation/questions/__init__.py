@@ -1,0 +1,1 @@
+"""Questions about a story, with answers that are computed from it."""
