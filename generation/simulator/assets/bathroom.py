@@ -3,6 +3,7 @@
 from svlta.generation.simulator.assets.parts import (
     CHINA,
     CHROME,
+    LID,
     MIRROR,
     STEEL,
     WHITE,
@@ -11,6 +12,7 @@ from svlta.generation.simulator.assets.parts import (
     bar,
     bottle,
     carcass,
+    framed,
     front,
     legs,
     printed,
@@ -34,7 +36,7 @@ def _bowl(shape: Shape, at: Point, radius: float, depth: float) -> None:
 
 @asset
 def bathroomcabinet(shape: Shape, colours: Colours) -> None:
-    shape.box(tone(WHITE, -0.15), 0.44, (-0.43, 0), (0.08, 0.76))
+    shape.box(tone(WHITE, -0.15), 0.44, (-0.43, 0), (0.08, 0.76), without=LID)
     legs(shape, STEEL, 0.42, (-0.41, -0.02), 0.08)
     for side in (-1, 1):
         front(shape, WHITE, (min(0, side * 0.44), max(0, side * 0.44)), -0.43, (0.08, 0.76))
@@ -52,7 +54,7 @@ def bathroomcabinet(shape: Shape, colours: Colours) -> None:
             bottle(shape, colour, (-0.15 + 0.15 * column, -0.11, z), 0.11 + 0.025 * ((row + 2 * column) % 3))
     door = shape.part("door")
     door.box(WHITE, 0.28, (-0.205, -0.186), (1.2, 1.92))
-    door.panel(MIRROR, (-0.235, 0.15), -0.21, (1.245, 1.875))
+    door.decal(MIRROR, (-0.235, 0.15), -0.21, (1.245, 1.875))
     bar(door, CHROME, (0.2, -0.245, 1.3), (0.2, -0.245, 1.46))
 
 
@@ -112,8 +114,7 @@ def basin(shape: Shape, colours: Colours) -> None:
     _bowl(shape, (0, -0.245, 0.86), 0.3, 0.16)
     shape.box(CHINA, 0.22, (-0.1, 0), (0.78, 0.87), soft=0.02)
     tap(shape, (0, -0.05, 0.87))
-    shape.box(STEEL, 0.27, (-0.02, 0), (1.28, 1.92))
-    shape.panel(MIRROR, 0.25, -0.026, (1.3, 1.9))
+    framed(shape, STEEL, MIRROR, (-0.27, 0.27), (-0.02, 0), (1.28, 1.92), 0.02)
 
 
 @asset

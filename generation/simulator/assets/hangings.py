@@ -1,12 +1,22 @@
 """What hangs on the walls."""
 
-from svlta.generation.simulator.assets.parts import BLACK, MIRROR, STEEL, WHITE, Colours, asset, books, leaves, printed
+from svlta.generation.simulator.assets.parts import (
+    BLACK,
+    MIRROR,
+    STEEL,
+    WHITE,
+    Colours,
+    asset,
+    books,
+    framed,
+    leaves,
+    printed,
+)
 from svlta.generation.simulator.graphics.mesh import Paint, Shape, tone
 
 
 def _framed(shape: Shape, frame: str, paint: Paint, x: tuple[float, float], z: tuple[float, float]) -> None:
-    shape.box(frame, x, (-0.03, 0), z)
-    shape.panel(paint, (x[0] + 0.035, x[1] - 0.035), -0.036, (z[0] + 0.035, z[1] - 0.035))
+    framed(shape, frame, paint, x, (-0.03, 0), z, 0.035)
 
 
 @asset
@@ -28,8 +38,8 @@ def hood(shape: Shape, colours: Colours) -> None:
 @asset
 def window(shape: Shape, colours: Colours) -> None:
     _framed(shape, WHITE, printed("garden", glow=True), (-0.5, 0.5), (1.32, 2.25))
-    shape.box(WHITE, 0.016, (-0.05, 0), (1.34, 2.23))
-    shape.box(WHITE, 0.48, (-0.048, 0), (1.83, 1.86))
+    shape.decal(WHITE, 0.018, -0.04, (1.34, 2.23))
+    shape.decal(WHITE, 0.48, -0.04, (1.828, 1.862))
     shape.box(WHITE, 0.54, (-0.09, 0), (1.29, 1.325))
     shape.tube(tone(colours.wood, -0.3), 0.013, (-0.64, -0.08, 2.32), (0.64, -0.08, 2.32))
     for x in (-0.59, -0.53, -0.47, 0.47, 0.53, 0.59):
@@ -64,10 +74,10 @@ def shelf(shape: Shape, colours: Colours) -> None:
 @asset
 def clock(shape: Shape, colours: Colours) -> None:
     shape.knob(tone(colours.wood, -0.3), 0.2, 0.03, (0, 0, 1.8), 16)
-    shape.knob("#ffffff", 0.17, 0.036, (0, 0, 1.8), 16)
+    shape.knob(Paint("#ffffff", layer=1), 0.17, 0.036, (0, 0, 1.8), 16)
     for degrees, length in ((-55, 0.1), (60, 0.145)):
         with shape.at((0, -0.042, 1.8), y=degrees):
-            shape.panel(BLACK, 0.009, 0, (0, length))
+            shape.decal(BLACK, 0.009, 0, (0, length), layer=2)
 
 
 @asset

@@ -1,6 +1,7 @@
 """A kitchen's units and appliances."""
 
 import math
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -8,17 +9,21 @@ import numpy as np
 from svlta.generation.simulator.assets.parts import (
     BLACK,
     CHROME,
+    LID,
     STEEL,
     Colours,
     asset,
     bar,
     carcass,
+    framed,
     front,
     legs,
+    printed,
 )
 from svlta.generation.simulator.graphics.mesh import Paint, Shape, tone
 
 _LIT = Paint("#dcebf0", glow=True)
+_DARK_GLASS = printed("glass", "#454a54", "#2a2d34", glow=True)
 _SHELF = "#9fc8da"
 _WIRE = "#7390ad"  # dark enough for a fork or a plate to stand out
 _TOP_EDGE = -0.65  # a worktop's lip stands proud of the doors
@@ -26,13 +31,14 @@ _VEGETABLES = ("#5fae4a", "#e0442f", "#f2a72e", "#7cc45a")
 
 
 def _units(shape: Shape, colours: Colours, half: float) -> None:
-    shape.box(tone(colours.units, -0.55), half, (-0.52, 0), (0, 0.1))
+    shape.box(tone(colours.units, -0.55), half, (-0.52, 0), (0, 0.1), without=LID)
     # Only the strips of the carcass that show between the fronts are built.
     dark = tone(colours.units, -0.3)
     for z in (0.1, 0.68, 0.855):
         shape.panel(dark, half, -0.575, (z - 0.012, z + 0.012))
     for side in (-half, half):
-        shape.box(tone(colours.units, -0.1), (side, side - math.copysign(0.012, side)), (-0.58, 0), (0.1, 0.86))
+        end = side, side - math.copysign(0.012, side)
+        shape.box(tone(colours.units, -0.1), end, (-0.58, 0), (0.1, 0.86), without=LID)
     for left, right in pairwise(np.linspace(-half, half, max(round(half / 0.25), 1) + 1).tolist()):
         shape.panel(dark, (max(left - 0.012, -half), left + 0.012), -0.575, (0.1, 0.86))
         front(shape, colours.units, (left, right), -0.57, (0.1, 0.68))
@@ -93,19 +99,19 @@ def _groceries(shape: Shape, z: float, level: int) -> None:
 def fridge(shape: Shape, colours: Colours) -> None:
     casing = Paint("#f1f3f4", shine=0.25)
     shape.box(BLACK, 0.33, (-0.6, -0.02), (0, 0.06))
-    shape.box(casing, 0.36, (-0.61, 0), (0.06, 0.55))
+    shape.box(casing, 0.36, (-0.61, 0), (0.06, 0.55), without=LID)
     shape.box(casing, 0.36, (-0.68, -0.615), (0.07, 0.535), soft=0.025)
     bar(shape, CHROME, (0.28, -0.73, 0.22), (0.28, -0.73, 0.47), 0.015)
-    carcass(shape, casing, _LIT, (-0.36, 0.36), (-0.61, 0), (0.55, 1.86), 0.035)
+    carcass(shape, casing, _LIT, (-0.36, 0.36), (-0.61, 0), (0.55, 1.86), 0.039)
     for level, z in enumerate((0.6, 1.0, 1.4)):
         shape.box(_SHELF, 0.32, (-0.59, -0.02), (z - 0.012, z))
         _groceries(shape, z, level)
     door = shape.part("door")
     door.box(casing, 0.36, (-0.68, -0.615), (0.555, 1.86), soft=0.025)
     bar(door, CHROME, (0.28, -0.73, 0.85), (0.28, -0.73, 1.4), 0.015)
-    door.box(BLACK, (-0.2, 0.02), (-0.686, -0.66), (1.08, 1.42))
-    door.panel(STEEL, (-0.17, -0.01), -0.691, (1.11, 1.3))
-    door.panel(Paint("#6fc3f0", glow=True), (-0.15, -0.03), -0.691, (1.34, 1.38))
+    door.decal(BLACK, (-0.2, 0.02), -0.686, (1.08, 1.42))
+    door.decal(STEEL, (-0.17, -0.01), -0.691, (1.11, 1.3), layer=2)
+    door.decal(Paint("#6fc3f0", glow=True), (-0.15, -0.03), -0.691, (1.34, 1.38), layer=2)
     for z in (0.86, 1.2, 1.56):
         door.box(_SHELF, 0.27, (-0.615, -0.592), (z, z + 0.09))
 
@@ -140,10 +146,10 @@ def dishwasher(shape: Shape, colours: Colours) -> None:
         _rack(shape, z)
     door = shape.part("door")
     door.box(STEEL, 0.335, (-0.62, -0.572), (0.115, 0.855), soft=0.012)
-    door.box(BLACK, 0.325, (-0.625, -0.6), (0.775, 0.85))
-    door.panel(Paint("#6fd0f5", glow=True), 0.05, -0.63, (0.797, 0.83))
+    door.decal(BLACK, 0.325, -0.625, (0.775, 0.85))
+    door.decal(Paint("#6fd0f5", glow=True), 0.05, -0.63, (0.797, 0.83), layer=2)
     for x in (-0.26, -0.2, -0.14, 0.14, 0.2, 0.26):
-        door.knob(STEEL, 0.014, 0.008, (x, -0.625, 0.812), 6)
+        door.knob(replace(STEEL, layer=2), 0.014, 0.008, (x, -0.625, 0.812), 6)
     bar(door, CHROME, (-0.26, -0.67, 0.73), (0.26, -0.67, 0.73), 0.014)
 
 
@@ -151,21 +157,23 @@ def dishwasher(shape: Shape, colours: Colours) -> None:
 def stove(shape: Shape, colours: Colours) -> None:
     enamel = Paint("#f0efe9", shine=0.2)
     shape.box(BLACK, 0.38, (-0.55, 0), (0, 0.07))
-    shape.box(enamel, 0.4, (-0.61, 0), (0.07, 0.89), soft=0.012)
-    shape.box(BLACK, 0.385, (-0.59, -0.06), (0.89, 0.905))
+    shape.box(enamel, 0.4, (-0.61, 0), (0.07, 0.89), without=("top", "front"))
+    shape.frame(enamel, 0.4, (-0.61, -0.6), (0.07, 0.89), 0.045)
+    shape.panel(enamel, 0.36, -0.61, (0.11, 0.225))
+    shape.panel(enamel, 0.36, -0.61, (0.715, 0.755))
+    shape.box(BLACK, 0.4, (-0.61, -0.06), (0.89, 0.905))
     shape.box(STEEL, 0.4, (-0.06, 0), (0.89, 1.02))
     shape.box(STEEL, 0.4, (-0.635, -0.6), (0.75, 0.88))
     for x in (-0.26, -0.13, 0, 0.13, 0.26):
         shape.knob(BLACK, 0.028, 0.035, (x, -0.635, 0.815))
-    shape.box(BLACK, 0.36, (-0.628, -0.6), (0.22, 0.72))
-    shape.panel(Paint("#ffffff", glow=True, texture=("glass", "#454a54", "#2a2d34")), 0.28, -0.633, (0.29, 0.61))
+    framed(shape, BLACK, _DARK_GLASS, (-0.36, 0.36), (-0.628, -0.6), (0.22, 0.72), 0.08)
     bar(shape, CHROME, (-0.31, -0.675, 0.68), (0.31, -0.675, 0.68), 0.014)
     on = shape.part("on")
-    on.panel(Paint("#ffa53a", glow=True), 0.28, -0.638, (0.29, 0.61))
+    on.decal(Paint("#ffa53a", glow=True), 0.28, -0.638, (0.3, 0.64))
     for z in (0.39, 0.5):
-        on.panel(Paint("#b85c14", glow=True), 0.28, -0.642, (z, z + 0.014))
+        on.decal(Paint("#b85c14", glow=True), 0.28, -0.642, (z, z + 0.014), layer=2)
     for x, y in ((-0.19, -0.46), (0.19, -0.46), (-0.19, -0.2), (0.19, -0.2)):
-        shape.drum(STEEL, 0.105, 0.008, (x, y, 0.905), 10)
+        shape.drum(replace(STEEL, layer=1), 0.105, 0.008, (x, y, 0.905), 10)
         shape.drum(BLACK, 0.055, 0.025, (x, y, 0.905), 8)
         shape.box(BLACK, (x - 0.125, x + 0.125), (y - 0.008, y + 0.008), (0.915, 0.94))
         shape.box(BLACK, (x - 0.008, x + 0.008), (y - 0.115, y + 0.115), (0.915, 0.94))
@@ -178,22 +186,19 @@ def stove(shape: Shape, colours: Colours) -> None:
 @asset
 def microwave(shape: Shape, colours: Colours) -> None:
     legs(shape, BLACK, 0.31, (-0.14, 0.27), 0.014)
-    carcass(shape, STEEL, Paint("#c4a868", glow=True), (-0.34, 0.18), (-0.16, 0.31), (0.012, 0.42), 0.02)
-    shape.box(STEEL, (0.18, 0.36), (-0.19, 0.31), (0.012, 0.42))
+    carcass(shape, STEEL, Paint("#c4a868", glow=True), (-0.34, 0.18), (-0.16, 0.31), (0.012, 0.42), 0.024)
+    framed(shape, STEEL, BLACK, (0.18, 0.36), (-0.19, 0.31), (0.012, 0.42), 0.016)
     shape.drum("#cfdde0", 0.17, 0.005, (-0.08, 0.07, 0.036))
-    shape.panel(BLACK, (0.195, 0.345), -0.194, (0.03, 0.4))
-    shape.panel(Paint("#5ff08a", glow=True), (0.215, 0.325), -0.198, (0.33, 0.375))
+    shape.decal(Paint("#5ff08a", glow=True), (0.215, 0.325), -0.198, (0.33, 0.375))
     for row in range(4):
         for column in range(3):
             x, z = 0.215 + 0.04 * column, 0.15 + 0.042 * row
-            shape.panel("#c9ced4", (x, x + 0.03), -0.198, (z, z + 0.028))
+            shape.decal("#c9ced4", (x, x + 0.03), -0.198, (z, z + 0.028))
     shape.knob(STEEL, 0.035, 0.02, (0.27, -0.194, 0.085))
     door = shape.part("door")
     door.box(STEEL, (-0.34, 0.177), (-0.19, -0.162), (0.014, 0.418))
-    door.panel(BLACK, (-0.315, 0.095), -0.194, (0.045, 0.39))
-    door.panel(
-        Paint("#ffffff", glow=True, texture=("glass", "#4a505b", "#30343c")), (-0.275, 0.06), -0.198, (0.09, 0.345)
-    )
+    door.decal(BLACK, (-0.315, 0.095), -0.194, (0.045, 0.39))
+    door.decal(_DARK_GLASS, (-0.275, 0.06), -0.198, (0.09, 0.345), layer=2)
     bar(door, CHROME, (0.135, -0.225, 0.07), (0.135, -0.225, 0.36))
 
 
@@ -214,7 +219,7 @@ def toaster(shape: Shape, colours: Colours) -> None:
 @asset
 def table(shape: Shape, colours: Colours) -> None:
     shape.box(colours.wood, 0.7, (-0.85, 0), (0.735, 0.78), soft=0.012)
-    shape.box(tone(colours.wood, -0.15), 0.62, (-0.78, -0.07), (0.66, 0.735))
+    shape.box(tone(colours.wood, -0.15), 0.62, (-0.78, -0.07), (0.66, 0.735), without=LID)
     legs(shape, tone(colours.wood, -0.1), 0.64, (-0.8, -0.05), 0.735, 0.065)
     shape.lathe(tone(colours.wood, -0.35), [(0.05, 0), (0.13, 0.07), (0.12, 0.07), (0, 0.03)], (0, -0.18, 0.78), 9)
     for x, y, colour in ((-0.04, -0.16, "#d8402f"), (0.05, -0.15, "#8fc24a"), (0.01, -0.23, "#f2a72e")):

@@ -15,6 +15,7 @@ WHITE = "#f6f4ee"
 GLASS = Paint("#bfe0f0", alpha=0.38, shine=1.0)
 MIRROR = Paint("#ffffff", glow=True, texture=("glass", "#c4dfea", "#9fbccb"))
 DARK_SCREEN = Paint("#ffffff", glow=True, texture=("glass", "#1c2028", "#0d0f14"))
+LID = ("top",)  # for a box to be without, when it stands under a top
 SPINES = ("#b5443c", "#3f6fa8", "#e3b23c", "#4d8f6a", "#efe6d2", "#7a5c94", "#d9825b", "#39404d")
 
 
@@ -49,7 +50,7 @@ def legs(
 ) -> None:
     for across in (-x, x - thickness):
         for along in (y[0], y[1] - thickness):
-            shape.box(paint, (across, across + thickness), (along, along + thickness), (0, height))
+            shape.box(paint, (across, across + thickness), (along, along + thickness), (0, height), without=LID)
 
 
 def carcass(
@@ -59,23 +60,34 @@ def carcass(
     x: tuple[float, float],
     y: tuple[float, float],
     z: tuple[float, float],
-    wall: float = 0.025,
+    wall: float = 0.029,
 ) -> None:
     """A case with an open front."""
-    shape.box(outside, (x[0], x[0] + wall), y, z)
-    shape.box(outside, (x[1] - wall, x[1]), y, z)
-    between = (x[0] + wall, x[1] - wall)
-    shape.box(outside, between, y, (z[0], z[0] + wall))
-    shape.box(outside, between, y, (z[1] - wall, z[1]))
-    lining = wall + 0.004
-    shape.hollow(inside, (x[0] + lining, x[1] - lining), (y[0], y[1] - 0.004), (z[0] + lining, z[1] - lining))
+    shape.frame(outside, x, y, z, wall)
+    shape.hollow(inside, (x[0] + wall, x[1] - wall), (y[0], y[1] - 0.004), (z[0] + wall, z[1] - wall))
+
+
+def framed(
+    shape: Shape,
+    frame: Paint | str,
+    picture: Paint | str,
+    x: tuple[float, float],
+    y: tuple[float, float],
+    z: tuple[float, float],
+    rim: float,
+) -> None:
+    """A board with a picture let into its front."""
+    shape.frame(frame, x, y, z, rim + 0.003)  # a little under the picture, or the seam would have cracks
+    shape.panel(picture, (x[0] + rim, x[1] - rim), y[0] - 0.002, (z[0] + rim, z[1] - rim))
 
 
 def front(shape: Shape, colour: str, x: tuple[float, float], y: float, z: tuple[float, float]) -> None:
     """A panelled door or drawer, 2 cm proud of `y`."""
-    shape.box(colour, (x[0] + 0.006, x[1] - 0.006), (y - 0.02, y), (z[0] + 0.006, z[1] - 0.006))
+    board = (x[0] + 0.006, x[1] - 0.006), (y - 0.02, y), (z[0] + 0.006, z[1] - 0.006)
     if min(x[1] - x[0], z[1] - z[0]) > 0.24:
-        shape.panel(tone(colour, -0.1), (x[0] + 0.06, x[1] - 0.06), y - 0.025, (z[0] + 0.06, z[1] - 0.06))
+        framed(shape, colour, tone(colour, -0.1), *board, 0.054)
+    else:
+        shape.box(colour, *board)
 
 
 def bar(shape: Shape, paint: Paint, start: Point, end: Point, radius: float = 0.011) -> None:
@@ -133,7 +145,7 @@ def table_lamp(shape: Shape, colour: str, at: Point) -> None:
 
 def towel(shape: Shape, colour: str, x: tuple[float, float], y: float, z: tuple[float, float]) -> None:
     shape.box(colour, x, (y - 0.025, y + 0.025), z, soft=0.02)
-    shape.panel(tone(colour, 0.6), (x[0] + 0.01, x[1] - 0.01), y - 0.03, (z[0] + 0.06, z[0] + 0.1))
+    shape.decal(tone(colour, 0.6), (x[0] + 0.01, x[1] - 0.01), y - 0.03, (z[0] + 0.06, z[0] + 0.1))
 
 
 def tap(shape: Shape, at: Point) -> None:

@@ -61,11 +61,10 @@ def _pour(shape: Shape, liquid: Liquid) -> None:
 
 def _label(shape: Shape, texture: str, radius: float, z: tuple[float, float]) -> None:
     """Wrap a label twice round a cylinder."""
+    paint = replace(printed(texture), layer=2)
     for start in (math.pi, 0):
         turn = np.linspace(start, start + math.pi, 9)
-        shape.sheet(
-            printed(texture), np.array([[(radius * math.cos(a), radius * math.sin(a), up) for a in turn] for up in z])
-        )
+        shape.sheet(paint, np.array([[(radius * math.cos(a), radius * math.sin(a), up) for a in turn] for up in z]))
 
 
 def _ring(shape: Shape, radius: float, z: float) -> None:
@@ -103,7 +102,7 @@ def milk(shape: Shape, colours: Colours) -> None:
     for degrees in (0, 90, 180, 270):
         with shape.at((0, 0, 0), z=degrees):
             shape.panel(printed("milk"), 0.068, -0.068, (0, 0.25))
-    shape.box("#ffffff", 0.066, 0.066, (0, 0.25))
+    shape.box("#ffffff", 0.068, 0.068, (0, 0.25), without=("left", "right", "front", "back"))
     with shape.at((0, 0, 0.25), x=90, z=90):
         shape.slab("#3f82dc", [(-0.068, 0), (0.068, 0), (0, 0.06)], (-0.068, 0.068))
     shape.box("#ffffff", 0.068, 0.005, (0.3, 0.33))
@@ -130,8 +129,8 @@ def juice(shape: Shape, colours: Colours) -> None:
 
 @asset
 def cereal(shape: Shape, colours: Colours) -> None:
-    shape.box("#e8a81c", 0.135, 0.048, (0, 0.38))
-    shape.box("#d8322c", 0.137, 0.046, (0.26, 0.36))
+    shape.box("#e8a81c", 0.135, 0.052, (0, 0.38), without=("front", "back"))
+    shape.box(Paint("#d8322c", layer=2), 0.137, 0.05, (0.26, 0.36), without=("front", "back", "top", "bottom"))
     for degrees in (0, 180):
         with shape.at((0, 0, 0), z=degrees):
             shape.panel(printed("cereal"), 0.135, -0.052, (0, 0.38))

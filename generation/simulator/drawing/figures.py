@@ -1,6 +1,5 @@
 """People, as nodes that are posed for each frame."""
 
-from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
@@ -10,7 +9,7 @@ from svlta.generation.simulator.acting.body import Parts, Vec
 from svlta.generation.simulator.assets.people import person
 from svlta.generation.simulator.assets.skirts import draped
 from svlta.generation.simulator.drawing.pliable import reshape
-from svlta.generation.simulator.graphics.mesh import Mesh, rgb
+from svlta.generation.simulator.graphics.mesh import rgb
 from svlta.generation.simulator.graphics.renderer import attach, p3d
 
 
@@ -51,14 +50,7 @@ def _model(looks: Looks) -> p3d.NodePath:
     root = p3d.NodePath("person")
     for name, part in person(looks).parts.items():
         # The renderer multiplies a lit point by its colour twice.
-        attach(root, name, [(_without_slivers(mesh), np.sqrt([rgb(mesh.paint.colour)])) for mesh in part.meshes])
+        attach(root, name, [(mesh, np.sqrt([rgb(mesh.paint.colour)])) for mesh in part.meshes])
     for skirt in root.find_all_matches("skirt"):
         skirt.set_two_sided(True)
     return root
-
-
-def _without_slivers(mesh: Mesh) -> Mesh:
-    """Half of the triangles round a lathed tip have no area, yet cost as much as the others to set up."""
-    corners = mesh.points[mesh.triangles]
-    sides = abs(corners - corners[:, [1, 2, 0]]).sum(axis=2)
-    return replace(mesh, triangles=mesh.triangles[sides.min(axis=1) > 1e-9])

@@ -6,6 +6,7 @@ from svlta.generation.activity.vocabulary import PORTABLES
 from svlta.generation.homes.floorplan import Piece, Room
 from svlta.generation.homes.layout import Layout
 from svlta.generation.homes.plan import CATALOGUE
+from svlta.generation.homes.plane import Frame
 from svlta.generation.homes.surfaces import surface_kind
 from svlta.generation.simulator.assets import Colours, kitchen
 from svlta.generation.simulator.drawing import surfaces
@@ -38,18 +39,21 @@ class Scenery:
                     kitchen.worktop(shape, self.colours, piece.size[0])
                 else:
                     shape = built(piece.kind, self.colours)
-                node = attach(furniture, piece.kind, baked(shape, piece.frame))
+                node = self._attach(furniture, piece.kind, shape, piece.frame)
                 if name := self._surface_name(piece):
                     self.objects[name] = node
         for name, frame in room.hangings:
-            attach(furniture, name, baked(built(name, self.colours), frame))
+            self._attach(furniture, name, built(name, self.colours), frame)
         walls = furniture.attach_new_node("walls")
         for wall in room.walls:
-            faces = Shape(list(surfaces.wall_faces(room, wall)))
-            attach(walls, "wall", baked(surfaces.mouldings(room, wall), wall.frame) + baked(faces))
-        attach(walls, "floor", baked(Shape(list(surfaces.floor(room, self.colours)))))
-        attach(walls, "ceiling", baked(surfaces.ceiling(room)))
+            self._attach(walls, "mouldings", surfaces.mouldings(room, wall), wall.frame)
+            self._attach(walls, "wall", Shape(list(surfaces.wall_faces(room, wall))))
+        self._attach(walls, "floor", Shape(list(surfaces.floor(room, self.colours))))
+        self._attach(walls, "ceiling", surfaces.ceiling(room))
         return furniture, walls
+
+    def _attach(self, parent: p3d.NodePath, name: str, shape: Shape, frame: Frame | None = None) -> p3d.NodePath:
+        return attach(parent, name, baked(shape, frame, self.layout.plan.light))
 
     def _surface_name(self, piece: Piece) -> str | None:
         x, y, _ = CATALOGUE["pieces"][piece.kind].get("rest", (0, 0, 0))
@@ -60,10 +64,10 @@ class Scenery:
     def _fixture(self, parent: p3d.NodePath, name: str) -> None:
         shape = built(name, self.colours)
         frame = self.layout.places[name].frame
-        node = self.objects[name] = attach(parent, name, baked(shape, frame))
+        node = self.objects[name] = self._attach(parent, name, shape, frame)
         for kind, part in shape.parts.items():
             # A door's back comes to face the room, so it is lit as its front is.
             lit = [
                 replace(mesh, normals=mesh.normals * (1, 0, 1) - abs(mesh.normals) * (0, 1, 0)) for mesh in part.meshes
             ]
-            self.parts[kind][name] = attach(node, kind, baked(Shape(lit), frame))
+            self.parts[kind][name] = self._attach(node, kind, Shape(lit), frame)

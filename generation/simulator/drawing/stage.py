@@ -20,7 +20,7 @@ from svlta.generation.simulator.drawing.figures import Figure, light
 from svlta.generation.simulator.drawing.loose import Prop
 from svlta.generation.simulator.drawing.scenery import Scenery
 from svlta.generation.simulator.drawing.visibility import Window, visible_rooms
-from svlta.generation.simulator.graphics.renderer import attach, p3d, shared_renderer, show
+from svlta.generation.simulator.graphics.renderer import attach, p3d, set_layer, shared_renderer, show
 
 _DROPS_APART = 0.08  # the spacing of the drops in a "flow" part
 _ARMS_LENGTH = 0.9  # somebody this near a room may show in it
@@ -60,6 +60,8 @@ class Stage:
         for name, rest in moment.resting.items():
             if self.layout.places[rest.place].room in rooms:
                 self.props[name].root.show()
+                # A flat thing must show above its surface, and one that is put away must not show through the door.
+                set_layer(self.props[name].root, int(rest.how != "put_in"))
                 self.props[name].rest(_resting_matrix(self.layout, name, rest))
         self._set_fixtures(moment, rooms)
 
@@ -107,6 +109,7 @@ class Stage:
         shadow.set_pos(lifted(act.pose.at, 0.03))
         for name, grip in act.held.items():
             self.props[name].root.show()
+            set_layer(self.props[name].root, 0)
             self.props[name].hold(palms[grip.hand], grip)
 
     def _set_fixtures(self, moment: Moment, rooms: set[str]) -> None:

@@ -2,22 +2,27 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 
-from svlta.generation.homes.floorplan import CEILING, DOOR_HEIGHT, DOOR_WIDTH, WALL, Room, Wall
+from svlta.generation.homes.floorplan import CEILING, DOOR_HEIGHT, DOOR_WIDTH, WALL, Piece, Room, Wall
 from svlta.generation.homes.plane import clearance
-from svlta.generation.simulator.assets.parts import WHITE, Colours
-from svlta.generation.simulator.graphics.mesh import Mesh, Paint, Shape, grid_triangles, tone
+from svlta.generation.simulator.assets.parts import LID, WHITE, Colours
+from svlta.generation.simulator.graphics.mesh import Mesh, Paint, Shape, tone
+from svlta.generation.simulator.graphics.solids import grid_triangles
 from svlta.generation.simulator.graphics.textures import METRES
 
 _TRIM_HEIGHT = {"kitchen": 1.5, "bathroom": 1.2, "livingroom": 1.0, "bedroom": 1.0}
 # The piece that a rug belongs to, then its half width and its near and far edges.
 _RUGS = {"coffeetable": (1.3, -1.25, 0.65), "bed": (1.35, -2.85, -1.5), "bathtub": (0.5, -1.45, -0.92)}
-_RUG_HEIGHT = 0.018  # any thinner and the floor shows through it far away
+_RUG_HEIGHT = 0.018
 _LAP = 0.015  # faces overlap at every seam, or specks of background would show through
 _CLOSED = ("worktop", "sink", "stove", "kitchencabinet", "dishwasher", "fridge", "bookcase", "wardrobe")
+# Seen from within, these would show the mouldings through their backs.
+_CASES = ("kitchencabinet", "cabinet", "dishwasher", "fridge", "bookcase", "wardrobe", "fireplace", "shower")
+_BENEATH = -1  # the layer of walls and floors, which must never show through what stands against them
 _ON_LEGS = ("table", "coffeetable", "chair", "bench", "sidetable", "desk", "console", "towels", "floorlamp", "basin")
 
 
@@ -67,6 +72,7 @@ def _surface(
     z = z.ravel()
     uv = uv.ravel() / METRES.get(finish[0], 1)
     paint = Paint(finish[1]) if finish[0] in ("paint", "panels") else Paint("#ffffff", texture=finish)
+    paint = replace(paint, layer=0 if finish[0] == "rug" else _BENEATH)
     points = np.column_stack([flat.real, flat.imag, z])
     return Mesh(
         points, np.ones_like(points), triangles, paint, np.column_stack([uv.real, uv.imag]), _light(room, flat, z)
@@ -108,7 +114,7 @@ def wall_faces(room: Room, wall: Wall) -> Iterator[Mesh]:
 
 def _panelling(shape: Shape, colour: str, stretch: tuple[float, float]) -> None:
     """Beading as thin strips, which costs far less to draw than a texture over the whole wall."""
-    shade = Paint(tone(colour, -0.27), glow=True)
+    shade = tone(colour, -0.16)
     for left, right in pairwise(_ticks(*stretch, step=0.62).tolist() if stretch[1] - stretch[0] > 0.3 else []):
         for x in (left + 0.07, right - 0.09):
             shape.panel(shade, (x, x + 0.02), -0.006, (0.24, 0.86))
@@ -116,27 +122,41 @@ def _panelling(shape: Shape, colour: str, stretch: tuple[float, float]) -> None:
             shape.panel(shade, (left + 0.07, right - 0.07), -0.006, (z, z + 0.02))
 
 
+def _clear_of(wall: Wall, pieces: list[Piece]) -> list[tuple[float, float]]:
+    """The stretches of the wall that have no doorway, and none of the pieces against them."""
+    edges = [edge for stretch in wall.stretches(0, 0) for edge in stretch]
+    for piece in pieces:
+        seen = (piece.frame.origin - wall.frame.origin) / wall.frame.turn
+        if piece.frame.turn == wall.frame.turn and abs(seen.imag) < 1e-6:
+            edges += [seen.real + side * (piece.size[0] / 2 - 0.03) for side in (-1, 1)]
+    edges.sort()
+    return list(zip(edges[::2], edges[1::2], strict=True))
+
+
 def mouldings(room: Room, wall: Wall) -> Shape:
     """Skirting, rail, cornice and this room's half of each door frame, in the wall's own frame."""
     shape = Shape()
+    pattern, colour = room.finishes["trim"]
     trim = _TRIM_HEIGHT[room.name]
+    cases = [piece for piece in room.pieces if piece.kind in _CASES]
+    tall = [piece for piece in cases if piece.size[2] > trim or piece.kind == "kitchencabinet"]
     shape.box(WHITE, (0, wall.length), (-0.04, 0), (CEILING - 0.08, CEILING))
-    for stretch in wall.stretches(0, 0):
+    for stretch in _clear_of(wall, [piece for piece in room.pieces if piece.kind in (*_CLOSED, "fireplace")]):
         shape.box(WHITE, stretch, (-0.016, 0), (0, 0.11))
-        if room.finishes["trim"][0] != "paint":
-            shape.box(WHITE, stretch, (-0.01, 0), (trim - 0.02, trim + 0.02))
-        if room.finishes["trim"][0] == "panels":
-            _panelling(shape, room.finishes["trim"][1], stretch)
-    half = DOOR_WIDTH / 2
+    for stretch in _clear_of(wall, tall) if pattern != "paint" else ():
+        shape.box(WHITE, stretch, (-0.01, 0), (trim - 0.02, trim + 0.02))
+    for stretch in _clear_of(wall, cases) if pattern == "panels" else ():
+        _panelling(shape, colour, stretch)
     for door in wall.doors:
-        for side in (-1, 1):
-            shape.box(
-                WHITE,
-                (door + side * (half - 0.012), door + side * (half + 0.09)),
-                (-0.024, WALL),
-                (0, DOOR_HEIGHT - 0.012),
-            )
-        shape.box(
-            WHITE, (door - half - 0.09, door + half + 0.09), (-0.024, WALL), (DOOR_HEIGHT - 0.012, DOOR_HEIGHT + 0.09)
-        )
+        _door_frame(shape, door)
     return shape
+
+
+def _door_frame(shape: Shape, middle: float) -> None:
+    inner, outer = DOOR_WIDTH / 2 - 0.012, DOOR_WIDTH / 2 + 0.09
+    lintel = DOOR_HEIGHT - 0.012
+    for side in (-1, 1):
+        shape.box(WHITE, (middle + side * inner, middle + side * outer), (-0.024, 0), (0, lintel), without=LID)
+    shape.box(WHITE, (middle - outer, middle + outer), (-0.024, 0), (lintel, DOOR_HEIGHT + 0.09))
+    lining = (middle - inner, middle + inner), (-0.02, WALL + _LAP), (0, lintel)
+    shape.hollow(WHITE, *lining, without=("front", "back", "bottom"))

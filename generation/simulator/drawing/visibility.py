@@ -1,6 +1,6 @@
 """Which rooms the camera can see, by looking through one doorway after another."""
 
-from functools import cache
+from functools import lru_cache
 from itertools import pairwise
 
 from svlta.generation.homes.floorplan import DOOR_HEIGHT, DOOR_WIDTH, WALL, FloorPlan
@@ -13,7 +13,7 @@ WHOLE_FRAME = (0.0, 1.0, 0.0, 1.0)
 _SLACK = 0.01
 
 
-@cache
+@lru_cache(maxsize=16)
 def _doorways(plan: FloorPlan) -> dict[str, list[tuple[str, complex, complex]]]:
     """For each room: the room beyond each doorway, and the doorway's left and right edges."""
     return {

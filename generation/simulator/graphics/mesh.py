@@ -1,13 +1,17 @@
-"""Boxes, lathed solids and tubes, gathered into shapes with baked shading."""
+"""Boxes, lathed solids and tubes, gathered into shapes."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import lru_cache
 
 import numpy as np
 from PIL import ImageColor
+
+from svlta.generation.simulator.graphics import solids
+from svlta.generation.simulator.graphics.solids import Faces, grid_shares, grid_triangles, unit
 
 Span = float | tuple[float, float]
 """From and to along one axis. A single number reaches that far to both sides."""
@@ -15,8 +19,8 @@ Point = Sequence[float]
 Texture = tuple[str, ...]
 """The name of a painter in textures.py, then its colours."""
 
-_KEY_LIGHT = np.array([-0.42, -0.62, 0.66])
-_SHEEN = np.array([-0.35, -0.8, 0.49])
+_TEXTURE_CELL = 0.45  # textures waver on larger triangles
+_TEXTURE_MARGIN = 0.004
 
 
 @dataclass(frozen=True)
@@ -27,6 +31,13 @@ class Paint:
     glow: bool = False
     """It gives light, so takes no shade."""
     texture: Texture = ()
+    layer: int = 0
+    """The renderer's depths are coarse far away, so of two faces that nearly touch, the higher layer shows."""
+
+    @property
+    def material(self) -> tuple[Texture, bool, int]:
+        """Paints that share it can be drawn together."""
+        return self.texture, self.alpha < 1, self.layer
 
 
 @dataclass(frozen=True)
@@ -37,30 +48,59 @@ class Mesh:
     paint: Paint
     uv: np.ndarray | None = None
     light: np.ndarray | None = None
-    """Each point's brightness, where the maker knows better than `shaded`."""
-
-    def moved(self, linear: np.ndarray, offset: np.ndarray) -> "Mesh":
-        inverse = np.linalg.inv(linear)
-        normals = self.normals @ inverse
-        normals /= np.sqrt((normals * normals).sum(axis=1, keepdims=True)) + 1e-12
-        triangles = self.triangles if np.linalg.det(linear) > 0 else self.triangles[:, ::-1]
-        return replace(self, points=self.points @ linear.T + offset, normals=normals, triangles=triangles)
-
-    def shaded(self, floor: float) -> np.ndarray:
-        """Baked colours: a warm key light from the front left, cool shade, and dusk towards z = `floor`."""
-        base = np.tile(rgb(self.paint.colour), (len(self.points), 1))
-        if self.light is not None:
-            return base * self.light
-        if self.paint.glow:
-            return base
-        key = np.maximum(self.normals @ _KEY_LIGHT, 0)[:, None]
-        dusk = 0.8 + 0.2 * np.clip((self.points[:, 2:] - floor) / 0.9, 0, 1)
-        light = ((0.63, 0.63, 0.67) + 0.09 * self.normals[:, 2:] + key * (0.47, 0.44, 0.37)) * dusk
-        sheen = self.paint.shine * (np.maximum(self.normals @ _SHEEN, 0)[:, None] ** 8 - 0.3)
-        return np.clip(base * light + sheen * (0.25 + 0.3 * base), 0, 1)
+    """Each point's brightness, where the maker knows better than the baking."""
 
 
-@cache
+def moved(meshes: list[Mesh], linear: np.ndarray, offset: Point) -> list[Mesh]:
+    inverse = np.linalg.inv(linear)
+    winding = 1 if np.linalg.det(linear) > 0 else -1
+    return [
+        Mesh(
+            mesh.points @ linear.T + offset,
+            unit(mesh.normals @ inverse),
+            mesh.triangles[:, ::winding],
+            mesh.paint,
+            mesh.uv,
+            mesh.light,
+        )
+        for mesh in meshes
+    ]
+
+
+def batches(meshes: Iterable[Mesh]) -> list[list[Mesh]]:
+    """The groups that can be `joined`."""
+    groups = defaultdict(list)
+    for mesh in meshes:
+        groups[mesh.paint.material, mesh.light is None].append(mesh)
+    return list(groups.values())
+
+
+def joined(meshes: list[Mesh]) -> Mesh:
+    """One mesh, in the paint of the first."""
+    first = meshes[0]
+    if len(meshes) == 1:
+        return first
+    starts = np.cumsum([0] + [len(mesh.points) for mesh in meshes[:-1]])
+    triangles = np.concatenate([mesh.triangles for mesh in meshes])
+    return Mesh(
+        np.concatenate([mesh.points for mesh in meshes]),
+        np.concatenate([mesh.normals for mesh in meshes]),
+        triangles + np.repeat(starts, [len(mesh.triangles) for mesh in meshes])[:, None],
+        first.paint,
+        np.concatenate([_uv(mesh) for mesh in meshes]) if first.paint.texture else None,
+        None if first.light is None else np.concatenate([mesh.light for mesh in meshes if mesh.light is not None]),
+    )
+
+
+def _uv(mesh: Mesh) -> np.ndarray:
+    return np.zeros((len(mesh.points), 2)) if mesh.uv is None else mesh.uv
+
+
+def as_paint(paint: Paint | str) -> Paint:
+    return Paint(paint) if isinstance(paint, str) else paint
+
+
+@lru_cache(maxsize=1024)
 def rgb(colour: str) -> tuple[float, ...]:
     return tuple(channel / 255 for channel in ImageColor.getrgb(colour))
 
@@ -71,32 +111,24 @@ def tone(colour: str, by: float) -> str:
     return "#" + "".join(f"{round(255 * channel):02x}" for channel in mixed)
 
 
-def grid_triangles(rows: int, columns: int) -> np.ndarray:
-    index = np.arange(rows * columns).reshape(rows, columns)
-    a, b, c, d = index[:-1, :-1], index[:-1, 1:], index[1:, 1:], index[1:, :-1]
-    return np.stack([a, b, c, a, c, d], axis=-1).reshape(-1, 3)
+def _ends(span: Span) -> tuple[float, float]:
+    return (min(span), max(span)) if isinstance(span, tuple) else (-span, span)
 
 
-@cache
-def _cube(rounded: bool) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """A cube's corners (±1), normals and triangles. A rounded one has a ring of points round each flat face."""
-    ticks = np.array([-1.0, -0.5, 0.5, 1.0] if rounded else [-1.0, 1.0])
-    u, v = (axis.ravel() for axis in np.meshgrid(ticks, ticks))
-    faces = [np.roll(np.column_stack([u * sign, v, u * 0 + sign]), axis, 1) for axis in range(3) for sign in (1, -1)]
-    triangles = np.concatenate([grid_triangles(len(ticks), len(ticks)) + face * len(u) for face in range(6)])
-    points = np.concatenate(faces)
-    if not rounded:
-        return points, np.concatenate([np.tile(face.mean(axis=0), (4, 1)) for face in faces]), triangles
-    points, merged = np.unique(points, axis=0, return_inverse=True)
-    normals = np.trunc(points)
-    return np.sign(points), normals / np.linalg.norm(normals, axis=1, keepdims=True), merged[triangles]
+def _middle_and_half(*spans: Span) -> np.ndarray:
+    return np.array([((low + high) / 2, (high - low) / 2) for low, high in map(_ends, spans)]).T
 
 
-def _ends(*spans: Span) -> tuple[np.ndarray, np.ndarray]:
-    low, high = zip(*(sorted(span) if isinstance(span, tuple) else (-span, span) for span in spans), strict=True)
-    return np.array(low), np.array(high)
+def _rows(points: Iterable[Point]) -> tuple[tuple[float, ...], ...]:
+    return tuple(map(tuple, points))
 
 
+def _covering(rows: int, columns: int) -> np.ndarray:
+    """Where in a texture each point of a grid is."""
+    return _TEXTURE_MARGIN + (1 - 2 * _TEXTURE_MARGIN) * grid_shares(rows, columns)
+
+
+@lru_cache(maxsize=512)
 def _turn(axis: int, degrees: float) -> np.ndarray:
     cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
     return np.roll([[1, 0, 0], [0, cos, -sin], [0, sin, cos]], axis, axis=(0, 1))
@@ -120,7 +152,7 @@ class Shape:
         triangles: np.ndarray,
         uv: np.ndarray | None = None,
     ) -> None:
-        self.meshes.append(Mesh(points, normals, triangles, Paint(paint) if isinstance(paint, str) else paint, uv))
+        self.meshes.append(Mesh(points, normals, triangles, as_paint(paint), uv))
 
     @contextmanager
     def at(self, offset: Point, x: float = 0, y: float = 0, z: float = 0, scale: Point = (1, 1, 1)) -> Iterator[None]:
@@ -128,21 +160,36 @@ class Shape:
         first = len(self.meshes)
         yield
         linear = _turn(2, z) @ _turn(1, y) @ _turn(0, x) * scale
-        self.meshes[first:] = [mesh.moved(linear, np.array(offset)) for mesh in self.meshes[first:]]
+        self.meshes[first:] = moved(self.meshes[first:], linear, offset)
 
-    def box(self, paint: Paint | str, x: Span, y: Span, z: Span, soft: float = 0) -> None:
-        """`soft` is the radius of its edges."""
-        low, high = _ends(x, y, z)
-        corners, normals, triangles = _cube(soft > 0)
-        radius = np.minimum(soft, (high - low) / 2)
-        points = (low + high) / 2 + corners * ((high - low) / 2 - radius) + normals * radius
-        self.add(paint, points, normals, triangles)
+    def box(self, paint: Paint | str, x: Span, y: Span, z: Span, soft: float = 0, without: Faces = ()) -> None:
+        """`soft` is the radius of its edges. Leave a sharp box `without` the faces that lie just under another's."""
+        middle, half = _middle_and_half(x, y, z)
+        if soft:
+            corners, normals, triangles = solids.rounded_cube()
+            radius = np.minimum(soft, half)
+            self.add(paint, middle + corners * (half - radius) + normals * radius, normals, triangles)
+        else:
+            corners, normals, triangles = solids.cube(without)
+            self.add(paint, middle + corners * half, normals, triangles)
 
-    def hollow(self, paint: Paint | str, x: Span, y: Span, z: Span) -> None:
+    def hollow(self, paint: Paint | str, x: Span, y: Span, z: Span, without: Faces = ()) -> None:
         """A box seen from within, so its near side is never drawn."""
-        low, high = _ends(x, y, z)
-        corners, normals, triangles = _cube(False)
-        self.add(paint, (low + high) / 2 + corners * (high - low) / 2, -normals, triangles[:, ::-1])
+        middle, half = _middle_and_half(x, y, z)
+        corners, normals, triangles = solids.cube(without)
+        self.add(paint, middle + corners * half, -normals, triangles[:, ::-1])
+
+    def frame(self, paint: Paint | str, x: Span, y: Span, z: Span, rim: float) -> None:
+        """A box with only a rim for its front, so that nothing lies under what fills it."""
+        self.box(paint, x, y, z, without=("front",))
+        (left, right), (near, _), (low, high) = map(_ends, (x, y, z))
+        corners = [(left, low, 1, 1), (right, low, -1, 1), (right, high, -1, -1), (left, high, 1, -1)]
+        rings = [
+            (across + inset * rightwards, near, up + inset * upwards)
+            for inset in (0, rim)
+            for across, up, rightwards, upwards in (*corners, corners[0])
+        ]
+        self._face(paint, np.array(rings), grid_triangles(2, 5))
 
     def lathe(
         self,
@@ -153,22 +200,8 @@ class Shape:
         squash: Point = (1, 1),
     ) -> None:
         """Spin (radius, z) points about z, outside upwards and inside downwards. A repeated point makes a crease."""
-        line = np.array(profile, dtype=float)
-        steps = np.diff(line, axis=0)
-        lengths = np.hypot(*steps.T)
-        steps /= lengths[:, None] + 1e-12
-        along = np.vstack([steps, [0, 0]]) + np.vstack([[0, 0], steps])
-        angle = np.linspace(0, 2 * np.pi, sides + 1)
-        cos, sin = np.cos(angle), np.sin(angle)
-        points = np.stack(
-            np.broadcast_arrays(line[:, :1] * cos * squash[0], line[:, :1] * sin * squash[1], line[:, 1:]), -1
-        )
-        normals = np.stack(
-            np.broadcast_arrays(along[:, 1:] * cos / squash[0], along[:, 1:] * sin / squash[1], -along[:, :1]), -1
-        )
-        normals /= np.sqrt((normals * normals).sum(axis=-1, keepdims=True)) + 1e-12
-        triangles = grid_triangles(len(line), sides + 1).reshape(len(steps), -1, 3)[lengths > 0].reshape(-1, 3)
-        self.add(paint, points.reshape(-1, 3) + at, normals.reshape(-1, 3), triangles)
+        points, normals, triangles = solids.lathed(_rows(profile), sides, tuple(squash))
+        self.add(paint, points + at, normals, triangles)
 
     def drum(
         self,
@@ -189,44 +222,35 @@ class Shape:
 
     def ball(self, paint: Paint | str, radii: float | Point, at: Point, sides: int = 8) -> None:
         x, y, z = radii if isinstance(radii, Sequence) else (radii,) * 3
-        angles = np.linspace(0, np.pi, sides // 2 + 2)
-        self.lathe(paint, list(zip(x * np.sin(angles), -z * np.cos(angles), strict=True)), at, sides, (1, y / x))
+        angles = [math.pi * ring / (sides // 2 + 1) for ring in range(sides // 2 + 2)]
+        self.lathe(paint, [(x * math.sin(angle), -z * math.cos(angle)) for angle in angles], at, sides, (1, y / x))
 
     def tube(self, paint: Paint | str, radius: float, *path: Point, sides: int = 6) -> None:
         """A tube through points that lie in one plane."""
-        line = np.array(path, dtype=float)
-        along = np.gradient(line, axis=0)
-        along /= np.linalg.norm(along, axis=1, keepdims=True)
-        # Square to the path's plane, or for a straight path to any fixed slant.
-        bends = np.cross(along[0], along)
-        across = next((bend for bend in bends if np.linalg.norm(bend) > 1e-3), np.cross(along[0], (0.36, 0.48, 0.8)))
-        across = across / np.linalg.norm(across)
-        angle = np.linspace(0, 2 * np.pi, sides + 1)[:, None]
-        normals = across * np.cos(angle) + np.cross(along, across)[:, None] * np.sin(angle)
-        self.add(
-            paint,
-            (line[:, None] + radius * normals).reshape(-1, 3),
-            normals.reshape(-1, 3),
-            grid_triangles(len(line), sides + 1),
-        )
+        self.add(paint, *solids.piped(radius, _rows(path), sides))
 
     def sheet(self, paint: Paint | str, points: np.ndarray) -> None:
         """A surface through a grid of points, [rows upwards, columns rightwards, 3], that a texture covers once."""
         rows, columns, _ = points.shape
-        normals = np.cross(np.gradient(points, axis=1), np.gradient(points, axis=0)).reshape(-1, 3)
-        normals /= np.linalg.norm(normals, axis=1, keepdims=True) + 1e-12
-        u, v = np.meshgrid(np.linspace(0.004, 0.996, columns), np.linspace(0.004, 0.996, rows))
-        uv = np.column_stack([u.ravel(), v.ravel()])
-        self.add(paint, points.reshape(-1, 3), normals, grid_triangles(rows, columns), uv)
+        normals = unit(np.cross(np.gradient(points, axis=1), np.gradient(points, axis=0)).reshape(-1, 3))
+        self.add(paint, points.reshape(-1, 3), normals, grid_triangles(rows, columns), _covering(rows, columns))
 
     def panel(self, paint: Paint | str, x: Span, y: float, z: Span) -> None:
         """A flat picture that faces the viewer."""
-        low, high = _ends(x, z)
-        # Textures waver on large triangles.
-        cell = 0.45 if isinstance(paint, Paint) and paint.texture else np.inf
-        ticks = [np.linspace(start, end, 2 + int((end - start) / cell)) for start, end in zip(low, high, strict=True)]
-        across, up = np.meshgrid(*ticks)
-        self.sheet(paint, np.stack([across, np.full_like(up, y), up], axis=-1))
+        (left, right), (low, high) = _ends(x), _ends(z)
+        cell = _TEXTURE_CELL if as_paint(paint).texture else math.inf
+        rows, columns = 2 + int((high - low) / cell), 2 + int((right - left) / cell)
+        points = grid_shares(rows, columns) @ [(right - left, 0, 0), (0, 0, high - low)] + (left, y, low)
+        self._face(paint, points, grid_triangles(rows, columns), _covering(rows, columns))
+
+    def decal(self, paint: Paint | str, x: Span, y: float, z: Span, layer: int = 1) -> None:
+        """A panel just in front of another face. One on another decal needs a higher layer."""
+        self.panel(replace(as_paint(paint), layer=layer), x, y, z)
+
+    def _face(
+        self, paint: Paint | str, points: np.ndarray, triangles: np.ndarray, uv: np.ndarray | None = None
+    ) -> None:
+        self.add(paint, points, np.full(points.shape, (0.0, -1.0, 0.0)), triangles, uv)
 
     def mat(self, paint: Paint | str, x: Span, y: Span, z: float) -> None:
         """A flat picture that faces up."""
@@ -235,10 +259,4 @@ class Shape:
 
     def slab(self, paint: Paint | str, outline: Sequence[Point], z: tuple[float, float]) -> None:
         """An anticlockwise outline, all visible from its first point, given a thickness."""
-        flat = np.array(outline, dtype=float)
-        top = np.column_stack([flat, np.full(len(flat), z[1])])
-        fan = np.array([(0, index, index + 1) for index in range(1, len(flat) - 1)])
-        self.add(paint, top, np.tile([0.0, 0, 1], (len(flat), 1)), fan)
-        self.add(paint, top - (0, 0, z[1] - z[0]), np.tile([0.0, 0, -1], (len(flat), 1)), fan[:, ::-1])
-        for start, end in zip(top, np.roll(top, -1, axis=0), strict=True):
-            self.sheet(paint, np.array([[start, end]] * 2) - [[(0, 0, z[1] - z[0])], [(0, 0, 0)]])
+        self.add(paint, *solids.extruded(_rows(outline), *z))

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 from PIL import Image
@@ -19,6 +19,8 @@ except ImportError as error:
 SMOOTHING = 2  # frames are drawn this many times larger, and averaged down
 _DISPLAY_MODULE = ("TinyOffscreenGraphicsPipe", "p3tinydisplay")
 _KEPT_BUFFERS, _KEPT_STATES = 4, 3000
+_KEPT_MATERIALS = 64  # enough for those that all homes share. A stage holds on to its own
+_LAYER_DEPTH = 6  # in the renderer's own steps. That is 2 mm at 2 m from the camera, and 2 cm at 6 m
 _MISSING_X11 = (
     "Panda3D's software renderer did not load. It needs the system library libX11.so.6, though no display: "
     "`apt-get install libx11-6` on Debian and Ubuntu, `dnf install libX11` on Fedora."
@@ -42,9 +44,11 @@ def _vertex_format() -> p3d.GeomVertexFormat:
     return p3d.GeomVertexFormat.register_format(columns)
 
 
-@cache
-def _state(texture: Texture, clear: bool) -> p3d.RenderState:
+@lru_cache(maxsize=_KEPT_MATERIALS)
+def _state(texture: Texture, clear: bool, layer: int) -> p3d.RenderState:
     state = p3d.RenderState.make(p3d.ColorAttrib.make_vertex())
+    if layer:
+        state = state.add_attrib(p3d.DepthOffsetAttrib.make(layer * _LAYER_DEPTH))
     if texture:
         image = painted(texture)
         loaded = p3d.Texture()
@@ -61,14 +65,19 @@ def _state(texture: Texture, clear: bool) -> p3d.RenderState:
 
 
 def attach(parent: p3d.NodePath, name: str, coloured: Iterable[tuple[Mesh, np.ndarray]]) -> p3d.NodePath:
-    """One node for the meshes and their points' colours, merged into a batch for each texture."""
+    """One node for the meshes and their points' colours, merged into a batch for each material."""
     batches = defaultdict(list)
     for mesh, colours in coloured:
-        batches[mesh.paint.texture, mesh.paint.alpha < 1].append((mesh, colours))
+        batches[mesh.paint.material].append((mesh, colours))
     node = p3d.GeomNode(name)
     for material, batch in batches.items():
         node.add_geom(_geom(batch), _state(*material))
     return parent.attach_new_node(node)
+
+
+def set_layer(node: p3d.NodePath, layer: int) -> None:
+    """For those of the node's paints that have no layer of their own."""
+    node.set_depth_offset(layer * _LAYER_DEPTH)
 
 
 def show(node: p3d.NodePath, shown: bool) -> None:

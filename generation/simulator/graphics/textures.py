@@ -1,7 +1,6 @@
 """Textures, painted with Pillow. Each painter draws on a unit square, with y downwards."""
 
 from collections.abc import Callable, Sequence
-from functools import cache
 from random import Random
 
 from PIL import Image, ImageDraw, ImageFont
@@ -74,7 +73,6 @@ def painter(paint: Callable[..., None]) -> Callable[..., None]:
     return paint
 
 
-@cache
 def painted(texture: Texture) -> Image.Image:
     canvas = Canvas()
     PAINTERS[texture[0]](canvas, *texture[1:])

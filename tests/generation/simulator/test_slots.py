@@ -192,7 +192,7 @@ def test_either_hand_reaches_every_grip(holder):
 
 @holders("put_in")
 def test_what_is_inside_shows_only_while_the_door_is_open(holder):
-    view = view_of.__wrapped__(SimpleNamespace(places={holder.kind: holder.place}), holder.kind)
+    view = view_of.__wrapped__(SimpleNamespace(places={holder.kind: holder.place}, screens=NO_OBSTACLE), holder.kind)
     flat = holder.place.spot + cmath.rect(view.distance, view.bearing)
     eye = np.array([flat.real, flat.imag, view.height])
     closed, opened = (drawn(holder.faces(share), eye) for share in (0.0, 1.0))
