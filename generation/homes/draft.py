@@ -75,7 +75,7 @@ class Draft:
         if _is_used(piece):
             place = place_at(self._empty, piece, self._side, self._solid)
             self._spots = np.append(self._spots, place.spot)
-            self._sightlines = np.append(self._sightlines, np.linspace(place.spot, place.eye(), 12))
+            self._sightlines = np.append(self._sightlines, np.linspace(place.spot, place.eye, 12))
             if "hinge" in place.use:
                 boxes.append(open_door(place))
                 self._open_doors = np.vstack([self._open_doors, open_door(place)])
@@ -94,7 +94,7 @@ class Draft:
 
     def _usable(self, piece: Piece, place: Place, options: Positions) -> np.ndarray:
         """`piece` and `place` are measured from the piece's own origin."""
-        spots, eyes = options.at(place.spot), options.at(place.eye())
+        spots, eyes = options.at(place.spot), options.at(place.eye)
         usable = ~meeting(grown(_as_boxes(spots), _STANDING_ROOM), np.vstack([self._solid, self._open_doors]))
         usable &= (abs(spots[:, None] - self._spots) > _SPACING).all(axis=1)
         usable &= free_run(spots, eyes - spots, grown(self._screens, SIGHT_MARGIN)) > 1

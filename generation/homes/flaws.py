@@ -14,7 +14,7 @@ def flaws(home: Layout) -> Iterator[str]:
         if abs(place.spot - neighbour.spot) <= APART + 1e-6:
             yield f"the {name} is too near the {other}"
     for name, place in home.objects.items():
-        if not place.seen_from(place.eye(), home.screens):
+        if not place.in_view(home.screens):
             yield f"the camera has no room at the {name}"
     taken = {place.spot for place in home.objects.values()}
     with_a_bare_surface = {place.room for place in home.places.values() if place.use and place.spot not in taken}

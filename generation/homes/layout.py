@@ -46,7 +46,7 @@ class Layout:
     @cached_property
     def places(self) -> dict[str, Place]:
         """Those, the surfaces, and the spare spots that there is room for."""
-        places = self.paper_places | surfaces(self.plan, self.paper_places, self.obstacles)
+        places = self.paper_places | surfaces(self.plan, self.paper_places, self.obstacles, self.screens)
         for number in _SPARE_SPOTS:
             for floor in self._floors:
                 spare = floor.place(places.values())

@@ -14,7 +14,7 @@ from svlta.generation.homes.plane import Box, Frame, clearance, free_run, grown,
 from svlta.generation.homes.routes import BODY
 
 APART = 0.9  # between places, so that no two can be confused
-SIGHT_MARGIN = 0.12  # between a line of sight and any screen, which leaves the camera room to drift
+SIGHT_MARGIN = 0.2  # between a line of sight and any screen, which leaves the camera room to drift
 _STAND_OFF = 0.36  # from the front of a piece to the person who uses it
 
 
@@ -37,14 +37,16 @@ class Place:
         """The middle of the object's front."""
         return self.frame.at(0, self.use["touch"][1])
 
-    def eye(self, swing: float = 0.0) -> complex:
-        """Where the camera stands to see the object used, or `swing` degrees from there towards the person."""
+    @property
+    def eye(self) -> complex:
+        """Where the camera stands to see the object used."""
         degrees, distance = self.use["view"]
-        angle = math.radians(degrees - swing)
+        angle = math.radians(degrees)
         return self.frame.at(-distance * math.sin(angle), self.use["touch"][1] - distance * math.cos(angle))
 
-    def seen_from(self, eye: complex, screens: np.ndarray) -> bool:
-        return bool(free_run(np.array(self.spot), np.array(eye - self.spot), grown(screens, SIGHT_MARGIN)) > 1)
+    def in_view(self, screens: np.ndarray) -> bool:
+        """Whether that camera has a clear line to the person."""
+        return bool(free_run(np.array(self.spot), np.array(self.eye - self.spot), grown(screens, SIGHT_MARGIN)) > 1)
 
     @property
     def footprint(self) -> tuple[complex, complex]:

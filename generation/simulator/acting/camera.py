@@ -9,17 +9,16 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d, minimum_filter
 
 from svlta.generation.homes.layout import Layout
+from svlta.generation.homes.places import SIGHT_MARGIN
 from svlta.generation.homes.plane import clearance, free_run, grown
 from svlta.generation.simulator.acting.gait import TICK, Track, between, nearest_turn, smoothstep
 
 FIELD_OF_VIEW = 68.0  # degrees across a 4:3 frame
-_MARGIN = 0.2  # kept between the line of sight and any wall
 _FOLLOWING = 2.9  # metres from a person on the move
 _CLOSE_UP = 1.5
 _ANGLES = np.linspace(0, math.tau, 36, endpoint=False)
 _RAYS = np.exp(1j * _ANGLES)
 _TURNS = np.remainder(_ANGLES[:, None] - _ANGLES + math.pi, math.tau) - math.pi
-_SWINGS = range(0, 90, 6)  # degrees by which a view gives way to a wall, as at a surface in a corner
 _STRIDE = 5  # ticks between the moments at which the way round is chosen
 
 
@@ -42,7 +41,7 @@ class View:
 
 
 def _room_to_move(layout: Layout, points: np.ndarray, rays: np.ndarray) -> np.ndarray:
-    screens = grown(layout.screens, _MARGIN)
+    screens = grown(layout.screens, SIGHT_MARGIN)
     near = clearance(points.ravel()[::3], screens).min(axis=0) < _FOLLOWING + 1
     return np.minimum(free_run(points, rays, screens[near]), _FOLLOWING + 0.6)
 
@@ -60,10 +59,9 @@ def view_of(layout: Layout, name: str) -> View:
         costs = abs(behind - 0.55) + 3 * outside + 2 * cramped
         best = costs.round(6).argmin()
         return View(float(_ANGLES[best]), min(2.5, float(room[best])), 0.6 * place.facing, 1.05, 1.75)
-    eye = next((eye for eye in map(place.eye, _SWINGS) if place.seen_from(eye, layout.screens)), place.eye())
     aim = 0.68 * (place.focus - place.spot)
     aim_height = 0.86 + 0.3 * (place.frame.z + place.use["touch"][2])
-    return View(cmath.phase(eye - place.spot), abs(eye - place.spot), aim, aim_height, 1.8)
+    return View(cmath.phase(place.eye - place.spot), abs(place.eye - place.spot), aim, aim_height, 1.8)
 
 
 class Flight:
