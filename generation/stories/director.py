@@ -17,7 +17,7 @@ from svlta.generation.homes.people import PEOPLE
 from svlta.generation.homes.story_home import story_home
 from svlta.generation.recipes.recipe import MAX_FRAMES, MAX_STEPS, Step
 from svlta.generation.simulator.acting.cues import is_turned_after
-from svlta.generation.simulator.acting.journeys import Journey, track_of
+from svlta.generation.simulator.acting.journeys import Journey, route_of, track_of
 from svlta.generation.stories.traffic import Course, crowded
 from svlta.generation.stories.wishes import Wish, particular
 
@@ -150,7 +150,7 @@ class Director:
                 self._commit(person, action, frames, journey.around, course)
                 return None
             around = (*journey.around, others[met].place)
-            if others[met].place in journey.around or self.layout.route(journey.origin, goal, around) is None:
+            if others[met].place in journey.around or route_of(self.layout, journey.origin, goal, around) is None:
                 return Hindrance(f"{self.actors[met].name} is in the way", met)
             journey = journey._replace(around=around)
 

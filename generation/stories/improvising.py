@@ -1,6 +1,5 @@
 """`svlta.story`: people go about their routines."""
 
-from collections.abc import Iterator
 from numbers import Integral, Real
 from random import Random
 from typing import Any
@@ -8,21 +7,20 @@ from typing import Any
 from svlta.generation.activity.home import FPS
 from svlta.generation.activity.household import Situation, Stance, World
 from svlta.generation.activity.rules import has_room
-from svlta.generation.activity.vocabulary import ROOMS, Action, action_named, unnumbered
+from svlta.generation.activity.vocabulary import CONTAINERS, SEATS, SWITCHES
 from svlta.generation.common.errors import SVLTAError
 from svlta.generation.homes.layout import Layout
 from svlta.generation.homes.story_home import as_furnished, story_home
 from svlta.generation.recipes.recipe import MAX_FRAMES, MAX_PEOPLE, Recipe
+from svlta.generation.stories.days import Household
 from svlta.generation.stories.director import Director
 from svlta.generation.stories.opening import standing_room
 from svlta.generation.stories.production import Production, video_of
-from svlta.generation.stories.routines import ROUTINES, routine
 from svlta.generation.stories.sets import Set, fixed_set
-from svlta.generation.stories.wishes import Wish, anything
+from svlta.generation.stories.traffic import crowded
 
-_PAUSE = (5, 30)  # frames between routines
 _PUT_AWAY = 0.3  # the share of things that start in a container
-_RECENT = 4  # routines that are not taken up again while there is anything else to do
+_LEFT_ON = 0.12  # the share of doors and switches that start open or on
 
 
 def story(
@@ -49,15 +47,15 @@ def improvised(production: Production, frames: int) -> Recipe:
     stage = fixed_set(layout, rng) if production.camera == "fixed" else None
     start = Situation(lived_in(layout, rng), _gathered(layout, len(production.cast), stage, rng))
     director = Director(layout, start, production.seed, frames)
-    claims: list[set[str]] = [set() for _ in production.cast]
+    household = Household(director, stage)
     for person, name in enumerate(production.cast):
-        director.add(name, _day(director, person, claims, stage, Random(f"{production.seed} {name} day")))
+        director.add(name, household.day(person, Random(f"{production.seed} {name} day")))
     director.run()
     return production.recipe(start, director, frames, stage.shot if stage else None)
 
 
 def lived_in(layout: Layout, rng: Random) -> World:
-    """The home as it is furnished, with some of its things put away."""
+    """The home as it is furnished, with some things put away, and the odd door left open or switch left on."""
     home = story_home(layout)
     put = list(as_furnished(layout))
     for index, (thing, _, _) in enumerate(put):
@@ -67,47 +65,20 @@ def lived_in(layout: Layout, rng: Random) -> World:
         containers = [place for place in containers if place != "microwave" and has_room(home, put, "put_in", place)]
         if containers and rng.random() < _PUT_AWAY:
             put[index] = thing, "put_in", rng.choice(containers)
-    return World(put=tuple(put))
+    opened, on = (
+        tuple(name for name in names if name in home.rooms and rng.random() < _LEFT_ON)
+        for names in (CONTAINERS, SWITCHES)
+    )
+    return World(opened, on, tuple(put))
 
 
 def _gathered(layout: Layout, count: int, stage: Set | None, rng: Random) -> tuple[Stance, ...]:
+    """Anywhere in one room, since the video begins in the middle of their day."""
     room = stage.room if stage else rng.choice(["kitchen", "livingroom", "bedroom"])
-    places: list[str] = []
+    rooms = story_home(layout).rooms
+    places = [place for place in rooms if rooms[place] == room and (not stage or stage.shows_person_at(place))]
+    taken: list[str] = []
     for _ in range(count):
-        places.append(standing_room(layout, room, places))
-    return tuple(Stance(place) for place in places)
-
-
-def _day(director: Director, person: int, claims: list[set[str]], stage: Set | None, rng: Random) -> Iterator[Wish]:
-    """One routine after another. Each claims the things that it needs, so nobody waits for what will never be free."""
-    within_view = stage.allows if stage else anything
-    recent: list[str] = []
-
-    def allows(action: Action, place: str) -> bool:
-        needed = {action.object, place}
-        return within_view(action, place) and not any(needed & claim for claim in claims)
-
-    while True:
-        claims[person] = set()
-        yield Wish.pause(rng.randint(*_PAUSE))
-        names = sorted(ROUTINES, key=lambda name: (name in recent[-_RECENT:], rng.random()))
-        for name in names:
-            if wishes := routine(name, director.layout, director.situation, person, rng, allows):
-                recent.append(name)
-                claims[person] = _needed(wishes, director.situation, person)
-                yield from wishes
-                break
-        else:
-            yield from _stand_aside(director, person)
-
-
-def _needed(wishes: list[Wish], situation: Situation, person: int) -> set[str]:
-    names = {name for wish in wishes for name in (wish.action.object, wish.action.target) if name}
-    return names | {situation.state(person).place_of(name) for name in names}
-
-
-def _stand_aside(director: Director, person: int) -> Iterator[Wish]:
-    """With nothing to do, they do not keep others from a place."""
-    place = director.situation.people[person].place
-    if unnumbered(place) not in ROOMS:
-        yield Wish(action_named(f"walk to {director.home.rooms[place]}"))
+        free = [place for place in places if not crowded(layout, place, taken)]
+        taken.append(rng.choice(free) if free else standing_room(layout, room, taken))
+    return tuple(Stance(place, seated=place in SEATS) for place in taken)

@@ -2,33 +2,52 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cache
 from itertools import product
 from random import Random
+from typing import NamedTuple
 
 from svlta.generation.activity.home import FPS
 from svlta.generation.activity.household import Situation, misfit
 from svlta.generation.activity.rules import site
-from svlta.generation.activity.vocabulary import action_named
+from svlta.generation.activity.vocabulary import OBJECTS, ROOMS, action_named
 from svlta.generation.common.files import data_file
 from svlta.generation.homes.layout import Layout
 from svlta.generation.homes.story_home import story_home
-from svlta.generation.stories.wishes import Allows, Wish, particular
+from svlta.generation.homes.surfaces import SLOTS
+from svlta.generation.stories.wishes import Allows, Wish, anything, particular
 
 ROUTINES = data_file(__file__, "routines")
+_NAMES = frozenset((*OBJECTS, *ROOMS, *SLOTS["put_on"]))
+
+
+class Usable(NamedTuple):
+    """What somebody may use. Most routines are ruled out by the names, which is far quicker than trying them."""
+
+    names: frozenset[str]
+    allows: Allows
+
+
+EVERYTHING = Usable(_NAMES, anything)
 
 
 class _Impossible(Exception):
     pass
 
 
-def routine(name: str, layout: Layout, situation: Situation, person: int, rng: Random, allows: Allows) -> list[Wish]:
+def routine(
+    name: str, layout: Layout, situation: Situation, person: int, rng: Random, usable: Usable = EVERYTHING
+) -> list[Wish]:
     """One way to carry out the routine, or an empty list if there is none."""
+    if not _fixed_names(name) <= usable.names:
+        return []
     roles = ROUTINES[name].get("roles", {})
-    castings = [choice for choice in product(*roles.values()) if len(set(choice)) == len(choice)]
+    options = ([option for option in own if option in usable.names] for own in roles.values())
+    castings = [choice for choice in product(*options) if len(set(choice)) == len(choice)]
     rng.shuffle(castings)
     for casting in castings:
         # Other people will have moved on by the time that their places are needed.
-        rehearsal = _Rehearsal(layout, Situation(situation.world, (situation.people[person],)), allows, [])
+        rehearsal = _Rehearsal(layout, Situation(situation.world, (situation.people[person],)), usable.allows, [])
         try:
             for step in _taken(ROUTINES[name]["steps"], rng):
                 rehearsal.take(step.format(**dict(zip(roles, casting, strict=True))), rng)
@@ -36,6 +55,13 @@ def routine(name: str, layout: Layout, situation: Situation, person: int, rng: R
             continue
         return rehearsal.wishes
     return []
+
+
+@cache
+def _fixed_names(name: str) -> frozenset[str]:
+    """The objects and places that the routine needs, however its roles are filled."""
+    steps = (step for step in ROUTINES[name]["steps"] if not step.endswith("?"))
+    return _NAMES.intersection(word for step in steps for word in step.split())
 
 
 def _taken(steps: list[str], rng: Random) -> Iterator[str]:

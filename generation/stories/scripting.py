@@ -12,7 +12,7 @@ from svlta.generation.stories.lines import Line, read_line
 from svlta.generation.stories.opening import opening_for
 from svlta.generation.stories.production import Production, video_of
 from svlta.generation.stories.routines import routine
-from svlta.generation.stories.wishes import Wish, anything
+from svlta.generation.stories.wishes import Wish
 
 SOLO = "Person1"
 _AFTERWARDS = 10  # frames, so that the last step is seen to end
@@ -65,7 +65,7 @@ def _wishes(track: list[Line], director: Director, person: int, chance: str) -> 
             yield Wish(line.action, line.frames, label)
             continue
         rng = Random(f"{chance} {line.routine}")
-        wishes = routine(line.routine, director.layout, director.situation, person, rng, anything)
+        wishes = routine(line.routine, director.layout, director.situation, person, rng)
         if not wishes:
             raise SVLTAError(f"{label}: the things that it needs are not in this home, or are not free.")
         yield from (replace(wish, label=label) for wish in wishes)

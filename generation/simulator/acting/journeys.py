@@ -11,6 +11,8 @@ from svlta.generation.homes.layout import Layout
 from svlta.generation.homes.people import PEOPLE
 from svlta.generation.simulator.acting.gait import Track
 
+_KEPT = 512  # enough for the stories of one home
+
 
 class Journey(NamedTuple):
     gait: str
@@ -22,10 +24,15 @@ class Journey(NamedTuple):
     """The person sets out with their back to the origin."""
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=_KEPT)
+def route_of(layout: Layout, origin: str, goal: str, around: tuple[str, ...]) -> np.ndarray | None:
+    return layout.route(origin, goal, around)
+
+
+@lru_cache(maxsize=_KEPT)
 def track_of(layout: Layout, journey: Journey) -> Track:
     """At its natural pace. The journey must have a route."""
-    route = layout.route(journey.origin, journey.goal, journey.around)
+    route = route_of(layout, journey.origin, journey.goal, journey.around)
     assert route is not None
     metres = round(float(abs(np.diff(route)).sum()), 2)
     seconds = PEOPLE["seconds"][journey.gait] + metres / PEOPLE["gaits"][journey.gait]["speed"]
