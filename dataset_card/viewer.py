@@ -1,71 +1,135 @@
 """The page that plays videos beside their timelines."""
 
+from base64 import b64encode
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
+from functools import cache
+from html import escape
 from pathlib import Path
-from typing import Any
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from svlta.evaluation.reports.pages import Page
+from svlta.dataset_card.timelines import Timeline
+from svlta.evaluation.reports.pages import Page, filled
 from svlta.generation.common.errors import SVLTAError
-from svlta.generation.common.files import Location
+from svlta.generation.common.files import Location, digest
 from svlta.generation.common.outputs import Output
 from svlta.generation.corpus.reader import Corpus, with_films
 from svlta.generation.recipes.timed import steps
 from svlta.generation.rows.configs import CONFIGS
 from svlta.generation.video.files import content_of
 from svlta.generation.video.frames import SIZE
-from svlta.generation.video.render import check_file_names, render_videos, videos_of
+from svlta.generation.video.render import Videos, listed, render_videos
 
 _SAMPLE = 4
+_MOST_INLINE = 50 * 2**20  # bytes of video, beyond which a notebook becomes slow to open and to save
+# A frame keeps the page's styles and the notebook's apart.
+_FRAME = '<iframe srcdoc="{}" title="SVLTA videos" style="width: 100%; height: 560px; border: 0"></iframe>'
+
+# Before Python 3.12, only the platform's own kind of path can be subclassed.
+if TYPE_CHECKING:
+    _Path = Path
+else:
+    _Path = type(Path())
+
+
+class Shown(_Path):
+    """The page's path. In a notebook, it displays as the page itself, with the videos inside it."""
+
+    timelines: Sequence[Timeline] = ()
+
+    def _repr_html_(self) -> str | None:
+        if not self.timelines:
+            return None
+        files = {video.video_id: self.parent / "videos" / f"{video.video_id}.mp4" for video in self.timelines}
+        if sum(path.stat().st_size for path in files.values()) > _MOST_INLINE:
+            return f"These videos are too large for a notebook. Open {escape(str(self))} in a browser."
+        sources = {
+            name: f"data:video/mp4;base64,{b64encode(path.read_bytes()).decode()}" for name, path in files.items()
+        }
+        page = filled(__file__, "viewer.html", videos=self.timelines, inline=sources)
+        return _FRAME.format(escape(page))
 
 
 def show(
-    ids: str | Sequence[str] = (), out: Location = "show", *, data: Location = "svlta", overwrite: bool = False
+    ids: str | Sequence[str] | Videos = (),
+    out: Location | None = None,
+    *,
+    data: Location = "svlta",
+    overwrite: bool = False,
 ) -> Path:
-    """Write a page of videos, each with a timeline of its steps, and give its path.
+    """Write a page of videos, each with a timeline of its steps, and give its path. In a notebook, that plays them.
 
-    `ids` are those of videos or rows. Without any, it shows four videos of the test split.
+    Give a video from `svlta.script`, a row, or a list of them. Without `out`, their page lasts until Python exits.
+
+    Or give the ids of the corpus's videos or rows, or nothing for four videos of its test split. Then `out` is "show"
+    by default.
 
     Example:
-        svlta.show(min(rows, key=lambda row: row["duration"])["id"], out="show")
+        svlta.show(svlta.script(["open fridge"], home=3))
     """
-    ids = [ids] if isinstance(ids, str) else list(ids)
-    folder = Path(out)
-    page = Page.claim(folder, "show", "SVLTA videos", overwrite)
-    corpus = Corpus.open(data)
+    given: Any = [ids] if isinstance(ids, str) else ids
+    if _are_ids(given):
+        page = _claimed(out or "show", overwrite)
+        rows = listed(_from_corpus(Corpus.open(data), list(given)))
+    else:
+        rows = listed(given)
+        page = _claimed(out or Path(_scratch().name, digest(*(row["video_id"] for row in rows))), overwrite)
+    by_video = defaultdict(list)
+    for row in rows:
+        by_video[row["video_id"]].append(row)
+    timelines = [Timeline.of(own) for own in by_video.values()]
+    _write_videos(rows, page.output.folder / "videos", overwrite)
+    shown = Shown(page.write(__file__, "viewer.html", videos=timelines, inline={}))
+    shown.timelines = timelines
+    return shown
+
+
+def _are_ids(given: Any) -> bool:
+    return (
+        isinstance(given, Collection)
+        and not isinstance(given, Mapping)
+        and all(isinstance(name, str) for name in given)
+    )
+
+
+def _claimed(folder: Location, overwrite: bool) -> Page:
+    return Page.claim(Path(folder), "show", "SVLTA videos", overwrite)
+
+
+@cache
+def _scratch() -> TemporaryDirectory[str]:
+    return TemporaryDirectory(prefix="svlta-")
+
+
+def _write_videos(rows: list[dict[str, Any]], folder: Path, overwrite: bool) -> None:
+    """Those that have a file, as VirtualHome's do, are copied, and the others are drawn."""
+    filmed = {f"{row['video_id']}.mp4": row["video"] for row in rows if row.get("video")}
+    if films := {name: content_of(video) for name, video in filmed.items()}:
+        output = Output(folder, "show", overwrite)
+        output.adopt(films, lambda path: path.read_bytes() == films[path.name])
+        output.write(films)
+    if drawn := {row["video_id"]: row["recipe"] for row in rows if f"{row['video_id']}.mp4" not in films}:
+        render_videos(drawn, folder, SIZE, overwrite=overwrite)
+
+
+def _from_corpus(corpus: Corpus, ids: list[str]) -> pa.Table:
     rows = _everything(corpus) if ids or corpus.films else corpus.rows("default", "test")
     rows = _named(rows, ids) if ids else _sample(rows)
     corpus.mention_look()
-    if corpus.films:
-        _copy_films(corpus, videos_of(rows), Output(folder / "videos", "show", overwrite))
-    else:
-        render_videos(videos_of(rows), folder / "videos", SIZE, overwrite=overwrite)
-    by_video = defaultdict(list)
-    for row in rows.to_pylist():
-        by_video[row["video_id"]].append(row)
-    return page.write(__file__, "viewer.html", videos=[_video(own) for own in by_video.values()])
-
-
-def _copy_films(corpus: Corpus, videos: dict[str, str], output: Output) -> None:
-    check_file_names(videos)
-    films = {f"{name}.mp4": content_of(corpus.films[name]) for name in videos}
-    output.adopt(films, lambda path: path.read_bytes() == films[path.name])
-    output.write(films)
+    return rows
 
 
 def _everything(corpus: Corpus) -> pa.Table:
     """The rows of every video that can be shown."""
     whole = [name for name, config in CONFIGS.items() if name in corpus.manifest.rows and not config.is_subset]
-    rows = pa.concat_tables(corpus.planned(config, split) for config in whole for split in corpus.manifest.rows[config])
+    tables = [corpus.planned(config, split) for config in whole for split in corpus.manifest.rows[config]]
+    # Stories have columns that the paper's configs lack, and the other way round.
+    rows = pa.concat_tables(tables, promote_options="default")
     return with_films(rows, corpus.films) if corpus.films else rows
-
-
-def _video(rows: list[dict[str, Any]]) -> dict[str, Any]:
-    queries = {row["start"]: row["query"] for row in rows}
-    return rows[0] | {"steps": [(step, queries.get(step.start)) for step in steps(rows[0])]}
 
 
 def _sample(rows: pa.Table) -> pa.Table:

@@ -2,10 +2,11 @@
 
 import math
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
 from functools import partial
 from pathlib import Path
+from typing import Any, TypeAlias
 
 import pyarrow as pa
 from pydantic import BaseModel
@@ -16,7 +17,8 @@ from svlta.generation.common.files import read_record
 from svlta.generation.common.outputs import Output
 from svlta.generation.common.parallel import Cores, Spread, run_shards
 from svlta.generation.common.release import LOOK
-from svlta.generation.recipes.stored import recipe_of
+from svlta.generation.recipes.stored import recipe_of, video_id_of
+from svlta.generation.rows.table import Rows
 from svlta.generation.video.files import encode
 from svlta.generation.video.frames import draw
 
@@ -26,6 +28,9 @@ MIN_FPS = 0.001
 
 Camera = Callable[[str, str, tuple[int, int]], bytes]
 """Gives the MP4 file of a video's id, its recipe and a size."""
+
+Videos: TypeAlias = Mapping[str, Any] | Rows
+"""A video from `svlta.script` or a row, or several of them."""
 
 
 class Rendering(BaseModel):
@@ -57,6 +62,18 @@ def videos_of(rows: pa.Table) -> dict[str, str]:
     return dict(zip(rows["video_id"].to_pylist(), rows["recipe"].to_pylist(), strict=True))
 
 
+def listed(videos: Videos) -> list[dict[str, Any]]:
+    """Each with the `video_id` and `duration` of its recipe, which the user may have edited."""
+    if isinstance(videos, pa.Table):
+        videos = videos.to_pylist()
+    rows: list[Any] = [videos] if isinstance(videos, Mapping) or not isinstance(videos, Iterable) else list(videos)
+    durations = [recipe_of(row).duration for row in rows]
+    return [
+        {**row, "video_id": video_id_of(row["recipe"]), "duration": duration}
+        for row, duration in zip(rows, durations, strict=True)
+    ]
+
+
 def check_file_names(videos: dict[str, str]) -> None:
     if unsafe := [name for name in videos if not re.fullmatch(r"\w[\w-]{0,99}", name)]:
         raise SVLTAError(f"The video id {unsafe[0][:100]!r} cannot be a file name.")
@@ -72,10 +89,7 @@ def render_videos(
     fps: float = FPS,
 ) -> dict[str, str]:
     """Write `<video_id>.mp4` for each video that the folder lacks: drawn, or by `film`. Gives why any failed."""
-    if size[0] % 2 or size[1] % 2:
-        raise SVLTAError(f"H.264 needs an even width and height, not {size[0]}x{size[1]}.")
-    if not (isinstance(fps, int | float) and MIN_FPS <= fps <= FPS):
-        raise SVLTAError(f"--fps must be from {MIN_FPS} to {FPS}, the simulator's own rate, and not {fps!r}.")
+    _check_encoding(size, fps)
     check_file_names(videos)
     failures = {}
     with Output(folder, "render", overwrite).locked() as output:
@@ -90,6 +104,22 @@ def render_videos(
             else:
                 failures[name] = outcome
     return failures
+
+
+def render_file(recipe: str, path: Path, size: tuple[int, int], overwrite: bool, fps: float) -> None:
+    """Write one video under a name of the user's choice."""
+    _check_encoding(size, fps)
+    # Under a name of its own in the ledger, so that it is never taken for one of a folder's videos.
+    output = Output.of_file(path, "render --out FILE", overwrite)
+    output.claim([path.name])
+    output.write({path.name: _drawn(fps, path.stem, recipe, size)})
+
+
+def _check_encoding(size: tuple[int, int], fps: float) -> None:
+    if size[0] % 2 or size[1] % 2:
+        raise SVLTAError(f"H.264 needs an even width and height, not {size[0]}x{size[1]}.")
+    if not (isinstance(fps, int | float) and MIN_FPS <= fps <= FPS):
+        raise SVLTAError(f"--fps must be from {MIN_FPS} to {FPS}, the simulator's own rate, and not {fps!r}.")
 
 
 def _make_room(output: Output, wanted: Rendering, videos: Iterable[str]) -> None:
