@@ -5,22 +5,19 @@ from random import Random
 from typing import Any
 
 from svlta.generation.activity.home import FPS
-from svlta.generation.activity.household import Situation, Stance, World
-from svlta.generation.activity.rules import has_room
-from svlta.generation.activity.vocabulary import CONTAINERS, SEATS, SWITCHES
+from svlta.generation.activity.household import Situation, Stance
+from svlta.generation.activity.vocabulary import SEATS
 from svlta.generation.common.errors import SVLTAError
 from svlta.generation.homes.layout import Layout
-from svlta.generation.homes.story_home import as_furnished, story_home
+from svlta.generation.homes.story_home import story_home
 from svlta.generation.recipes.recipe import MAX_FRAMES, MAX_PEOPLE, Recipe
+from svlta.generation.stories.clutter import lived_in
 from svlta.generation.stories.days import Household
 from svlta.generation.stories.director import Director
 from svlta.generation.stories.opening import standing_room
 from svlta.generation.stories.production import Production, video_of
 from svlta.generation.stories.sets import Set, fixed_set
 from svlta.generation.stories.traffic import crowded
-
-_PUT_AWAY = 0.3  # the share of things that start in a container
-_LEFT_ON = 0.12  # the share of doors and switches that start open or on
 
 
 def story(
@@ -45,31 +42,13 @@ def story(
 def improvised(production: Production, frames: int) -> Recipe:
     layout, rng = production.layout, Random(f"{production.seed} story")
     stage = fixed_set(layout, rng) if production.camera == "fixed" else None
-    start = Situation(lived_in(layout, rng), _gathered(layout, len(production.cast), stage, rng))
+    start = Situation(lived_in(layout, stage, rng), _gathered(layout, len(production.cast), stage, rng))
     director = Director(layout, start, production.seed, frames)
     household = Household(director, stage)
     for person, name in enumerate(production.cast):
         director.add(name, household.day(person, Random(f"{production.seed} {name} day")))
     director.run()
     return production.recipe(start, director, frames, stage.shot if stage else None)
-
-
-def lived_in(layout: Layout, rng: Random) -> World:
-    """The home as it is furnished, with some things put away, and the odd door left open or switch left on."""
-    home = story_home(layout)
-    put = list(as_furnished(layout))
-    for index, (thing, _, _) in enumerate(put):
-        containers = [
-            place for how, place in home.storage if how == "put_in" and thing in home.storage[how, place].takes
-        ]
-        containers = [place for place in containers if place != "microwave" and has_room(home, put, "put_in", place)]
-        if containers and rng.random() < _PUT_AWAY:
-            put[index] = thing, "put_in", rng.choice(containers)
-    opened, on = (
-        tuple(name for name in names if name in home.rooms and rng.random() < _LEFT_ON)
-        for names in (CONTAINERS, SWITCHES)
-    )
-    return World(opened, on, tuple(put))
 
 
 def _gathered(layout: Layout, count: int, stage: Set | None, rng: Random) -> tuple[Stance, ...]:

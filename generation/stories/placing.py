@@ -1,6 +1,7 @@
 """Where to stand the fixed camera."""
 
 import cmath
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -17,6 +18,7 @@ _SPACING = 0.7
 _LENSES = (56.0, 66.0, 76.0, 88.0)  # degrees
 _PANS = np.linspace(-0.9, 0.9, 13).tolist()  # radians from the middle of the targets
 _AIM_HEIGHT = 0.95
+_ABOVE_THE_HORIZON = 0.12  # radians, at the frame's top
 _BEST_EYES = 12  # the rest see too little to be worth aiming
 _COMFORTABLE = 3.2  # metres. A nearer camera looks down too steeply to show the room
 
@@ -54,6 +56,15 @@ def _aimed(eye: np.ndarray, points: np.ndarray) -> list[Shot]:
     distance = max(float(np.median(abs(towards))), 1.5)
     middle = cmath.phase(towards.sum())
     aims = (complex(x, y) + cmath.rect(distance, middle + pan) for pan in _PANS)
+    heights = {lens: round(min(_AIM_HEIGHT, z - distance * _least_slope(lens)), 2) for lens in _LENSES}
     return [
-        Shot((x, y, z), (round(aim.real, 2), round(aim.imag, 2), _AIM_HEIGHT), lens) for aim in aims for lens in _LENSES
+        Shot((x, y, z), (round(aim.real, 2), round(aim.imag, 2), heights[lens]), lens)
+        for aim in aims
+        for lens in _LENSES
     ]
+
+
+def _least_slope(lens: float) -> float:
+    """A wide lens looks further down, or much of its frame would be ceiling."""
+    half_high = math.atan(0.75 * math.tan(math.radians(lens / 2)))
+    return math.tan(half_high - _ABOVE_THE_HORIZON)

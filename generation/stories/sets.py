@@ -35,6 +35,9 @@ class Set:
         use = "drink" if action.kind == "drink" else "thing" if action.object in PORTABLES else "fixture"
         return (place, use) in self._seen
 
+    def shows_things_at(self, place: str) -> bool:
+        return (place, "thing") in self._seen
+
     def shows_person_at(self, place: str) -> bool:
         return (place, "person") in self._seen
 

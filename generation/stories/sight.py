@@ -15,8 +15,9 @@ from svlta.generation.simulator.acting.cues import Rest
 
 _BODY_RADIUS, _BODY_HEIGHT = 0.27, 1.8
 _CHEST, _SEATED_CHEST = 1.3, 0.9
-_MARGIN = 0.92  # how much of the frame, from its middle, is not its edge
-_WIDEST = 10.0  # metres across the frame, at a thing's distance, beyond which it is too small to follow
+_MARGIN = 0.88  # how much of the frame, from its middle, is not its edge
+_WIDEST = 9.0  # metres across the frame, at a thing's distance, beyond which it is too small to follow
+_HALF_FIXTURE = 0.4
 _ALL_ROUND = ("table", "coffeetable", "sidetable")
 # How far round from the front each can still be seen, in radians.
 _ANY_SIDE, _THING, _FRONT, _DRINK = math.pi, 1.3, 1.05, 2.4
@@ -34,6 +35,8 @@ class Target(NamedTuple):
     """Where the person stands."""
     is_behind_them: bool
     """Whether their own body can hide it."""
+    whole: tuple[Point, ...] = ()
+    """The ends of a fixture, which must be in the frame too."""
 
 
 def thing_target(layout: Layout, rest: Rest) -> Target:
@@ -57,7 +60,8 @@ def fixture_target(layout: Layout, name: str) -> Target:
     if name in SEATS:
         return Target((x, y, _SEATED_CHEST + 0.35), front, _THING, place.spot, False)
     hand = complex(x, y) + 0.06 * front
-    return Target((hand.real, hand.imag, z), front, _FRONT, place.spot, True)
+    ends = tuple((*place.point([across, 0, 0])[:2], z) for across in (-_HALF_FIXTURE, _HALF_FIXTURE))
+    return Target((hand.real, hand.imag, z), front, _FRONT, place.spot, True, ends)
 
 
 def drink_target(layout: Layout, name: str, turned: bool) -> Target:
@@ -71,7 +75,8 @@ def person_target(at: complex) -> Target:
 
 def in_sight(layout: Layout, eyes: np.ndarray, targets: Sequence[Target]) -> np.ndarray:
     """Whether nothing in the home stands between each eye and each target: [eyes, targets]."""
-    points, fronts, cones, spots, behind = (np.array(column) for column in zip(*targets, strict=True))
+    *columns, _ = zip(*targets, strict=True)
+    points, fronts, cones, spots, behind = map(np.array, columns)
     rays = eyes[:, None] - points
     from_the_front = abs(np.angle(_flat(rays) / fronts)) <= cones
     own_body = behind & hidden_by(spots, eyes[:, None], points)
@@ -89,11 +94,14 @@ def hidden_by(person: complex | np.ndarray, eyes: np.ndarray, points: np.ndarray
 
 def in_frame(shots: Sequence[Shot], targets: Sequence[Target]) -> np.ndarray:
     """Whether each target is large enough and clear of the edges, with the person's head in too: [shots, targets]."""
-    points = np.array([target.point for target in targets])
-    heads = np.array([(target.spot.real, target.spot.imag, _BODY_HEIGHT - 0.1) for target in targets])
-    offsets, widths = on_screen(shots, np.concatenate([points, heads]))
-    count = len(targets)
-    return (offsets[:, :count] < _MARGIN) & (widths[:, :count] < _WIDEST) & (offsets[:, count:] < 1)
+    points = np.array([_outline(target) for target in targets])
+    offsets, widths = (part.reshape(len(shots), len(targets), -1) for part in on_screen(shots, points.reshape(-1, 3)))
+    return (offsets[..., 0] < _MARGIN) & (widths[..., 0] < _WIDEST) & (offsets.max(axis=-1) < 1)
+
+
+def _outline(target: Target) -> list[Point]:
+    head = (target.spot.real, target.spot.imag, _BODY_HEIGHT - 0.1)
+    return [target.point, head, *(target.whole or [target.point] * 2)]
 
 
 def on_screen(shots: Sequence[Shot], points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
