@@ -8,11 +8,14 @@ import threading
 from contextlib import contextmanager
 from pathlib import Path
 
+import numpy as np
 import pytest
-from fakes.endpoint import Endpoint
+from fakes.endpoint import KEY, Endpoint
 from fakes.hub import Hub
 from hypothesis import settings
 
+import svlta
+from svlta.evaluation.running import inference
 from svlta.generation.common.parallel import Cores
 from svlta.generation.corpus.reader import Corpus
 from svlta.generation.video.render import render_videos
@@ -144,3 +147,26 @@ def hub():
 def server():
     with serving(Endpoint()) as running:
         yield running
+
+
+@pytest.fixture
+def evaluate_endpoint(corpus, server, tmp_path, monkeypatch):
+    """Evaluates the scripted endpoint into `tmp_path / "run"`, on blank frames: drawing is tested elsewhere."""
+
+    def blank(row, times, size):
+        return np.zeros((len(times), size[1], size[0], 3), np.uint8)
+
+    monkeypatch.setattr("svlta.evaluation.asking.questions.frames", blank)
+    monkeypatch.setattr("svlta.evaluation.reports.report.frames", blank)
+    monkeypatch.setattr(inference, "Cores", lambda count: Cores(1))
+    monkeypatch.setenv("MY_KEY", KEY)
+    usual = {
+        "model": "openai:m",
+        "base_url": f"http://127.0.0.1:{server.server_port}/v1",
+        "data": corpus.folder,
+        "out": tmp_path / "run",
+        "limit": 6,
+        "frames": 2,
+        "size": (64, 48),
+    }
+    return lambda **options: svlta.evaluate(config="qa", **usual | options)

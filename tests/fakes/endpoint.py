@@ -4,6 +4,8 @@ import json
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+KEY = "sk-not-a-real-key"
+
 
 def completion(text="From 2 to 9 seconds.", finish="stop", model="m-2027", **more):
     message = {"role": "assistant", "content": text, **more}

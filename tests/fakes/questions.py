@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from fakes.tiny_models import SIDE, tiny
+from fakes.tiny_models import tiny
+from fakes.tiny_models.parts import SIDE
 from svlta.evaluation.asking.choice import ModelChoice
 from svlta.evaluation.asking.questions import Asking, Question
 from svlta.evaluation.pretrained import hardware
