@@ -5,8 +5,10 @@ import socket
 import subprocess
 import sys
 import threading
-from contextlib import contextmanager
+from contextlib import chdir, contextmanager
+from io import StringIO
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -15,7 +17,6 @@ from fakes.hub import Hub
 from hypothesis import settings
 
 import svlta
-from svlta.evaluation.running import inference
 from svlta.generation.common.parallel import Cores
 from svlta.generation.corpus.reader import Corpus
 from svlta.generation.video.render import render_videos
@@ -24,6 +25,9 @@ ROOT = Path(__file__).resolve().parent.parent
 SHARED = ROOT.parent / "shared" / "data"
 BIN = Path(sys.executable).parent
 SMOL = "HuggingFaceTB/SmolVLM2-256M-Video-Instruct"
+
+# Or each program that a test starts would compile svlta anew.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -40,9 +44,24 @@ def run(*words, cwd, env=None, check=True, timeout=500):
     return done
 
 
+def cli(*words, cwd, check=True):
+    """Run an svlta command in this process, which saves the seconds that a new one spends on imports."""
+    argv, stdout, stderr = ["svlta", *map(str, words)], StringIO(), StringIO()
+    with (
+        chdir(cwd),
+        patch.multiple(sys, argv=argv, path=list(sys.path), stdout=stdout, stderr=stderr),
+        patch.dict(os.environ, COLUMNS="200"),
+        pytest.raises(SystemExit) as ended,
+    ):
+        svlta.main()
+    done = subprocess.CompletedProcess(argv, ended.value.code, stdout.getvalue(), stderr.getvalue())
+    assert done.returncode == 0 or not check, done.stdout + done.stderr
+    return done
+
+
 def refused(*words, cwd, env=None):
-    """The message of an svlta command that must fail cleanly."""
-    done = run("svlta", *words, cwd=cwd, env=env, check=False)
+    """The message of an svlta command that must fail cleanly. Libraries read `env` once, so it needs a new process."""
+    done = run("svlta", *words, cwd=cwd, env=env, check=False) if env else cli(*words, cwd=cwd, check=False)
     assert done.returncode != 0, done.stdout
     assert "Traceback" not in done.stderr, done.stderr
     return done.stderr
@@ -57,10 +76,20 @@ def own_datasets_cache(tmp_path_factory):
     os.environ["HF_UPDATE_DOWNLOAD_COUNTS"] = "0"
 
 
+@pytest.fixture(scope="session", autouse=True)
+def no_workers_unasked():
+    """A worker takes longer to start than a test's few frames take to draw. Programs that tests `run` start theirs."""
+    with (
+        patch("svlta.generation.common.parallel.cores", lambda: 1),
+        patch("svlta.evaluation.running.inference.Cores", lambda count: Cores(1)),
+    ):
+        yield
+
+
 @pytest.fixture(scope="session")
 def corpus(tmp_path_factory):
     folder = tmp_path_factory.mktemp("corpus")
-    run("svlta", "generate", "--seed", 3, "--scale", 0.02, cwd=folder)
+    cli("generate", "--seed", 3, "--scale", 0.02, cwd=folder)
     return Corpus.open(folder / "svlta")
 
 
@@ -158,7 +187,6 @@ def evaluate_endpoint(corpus, server, tmp_path, monkeypatch):
 
     monkeypatch.setattr("svlta.evaluation.asking.questions.frames", blank)
     monkeypatch.setattr("svlta.evaluation.reports.report.frames", blank)
-    monkeypatch.setattr(inference, "Cores", lambda count: Cores(1))
     monkeypatch.setenv("MY_KEY", KEY)
     usual = {
         "model": "openai:m",

@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pytest
 import torch
-from conftest import refused, run
+from conftest import cli, refused
 from datasets import load_dataset
 from stored.make import EVAL, SAMPLES, assemble, spans_from
 
@@ -94,12 +94,12 @@ def test_a_run_is_rescored_compared_and_ranked(sample):
     score = svlta.score("run", config="qa", data="corpus")
     compared = svlta.compare("run", "run")
     assert score["mIoU"] == pytest.approx(stored["mIoU"]) == compared["runs"][0]["mIoU"]
-    assert "Left out" not in run("svlta", "leaderboard", "run", "--data", "corpus", "--out", "board", cwd=sample).stderr
+    assert "Left out" not in cli("leaderboard", "run", "--data", "corpus", "--out", "board", cwd=sample).stderr
 
 
 @every_sample_of("run")
 def test_a_run_resumes(sample):
-    assert "Asked now: 0." in run("svlta", *EVAL.split(), cwd=sample).stdout
+    assert "Asked now: 0." in cli(*EVAL.split(), cwd=sample).stdout
 
 
 @every_sample_of("run")

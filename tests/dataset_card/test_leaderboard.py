@@ -6,7 +6,7 @@ import shutil
 from random import Random
 
 import pytest
-from conftest import run
+from conftest import cli, run
 from fakes.hub import Repo
 
 import svlta
@@ -43,7 +43,7 @@ def test_the_board_rescores_ranks_sorts_and_keeps_markup_as_text(work, page):
     made_run(work, "oracle", "qa", exact)
     made_run(work, "its twin", "qa", exact)
     made_run(work, MARKUP, "qa", lambda row: f"</script>{MARKUP}\ud83d")
-    run("svlta", "leaderboard", "runs", "--out", "board", cwd=work)
+    cli("leaderboard", "runs", "--out", "board", cwd=work)
     page.goto((work / "board/index.html").as_uri())
 
     def column(index):

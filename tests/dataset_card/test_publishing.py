@@ -5,7 +5,7 @@ import re
 import sys
 
 import pytest
-from conftest import refused, run
+from conftest import cli, refused, run
 from fakes.hub import Repo
 from huggingface_hub import DatasetCard
 
@@ -25,14 +25,7 @@ def run_the_cards_example(card, work, env):
 def test_push_is_one_private_commit_that_loads_by_its_name(work, hub, corpus, rows):
     env = hub.environment(work)
     (work / "svlta/secret.txt").write_text("mine")
-    assert (
-        "pictures/sample.webp" in run("svlta", "push", "us/svlta", "--dry-run", cwd=work, env=env).stdout
-        and not hub.repos
-    )
     repo = hub.repos["us/svlta"] = Repo(commits=[{"theirs.txt": b"theirs"}])
-    hub.broken = True
-    assert "run the command again" in refused("push", "us/svlta", cwd=work, env=env)
-    hub.broken = False
     run("svlta", "push", "us/svlta", cwd=work, env=env)
     card = repo.files["README.md"].decode()
     assert repo.private and len(repo.commits) == 2 and "secret.txt" not in repo.files
@@ -42,7 +35,19 @@ def test_push_is_one_private_commit_that_loads_by_its_name(work, hub, corpus, ro
     }
     assert rows[0]["query"] in run_the_cards_example(card, work, env)
 
-    run("svlta", "generate", "--scale", 0.001, cwd=work)
+
+@pytest.mark.slow
+def test_a_push_survives_a_failure_spares_an_edited_card_and_keeps_earlier_revisions(work, hub, corpus):
+    env = hub.environment(work)
+    assert "pictures/sample.webp" in run("svlta", "push", "us/svlta", "--dry-run", cwd=work, env=env).stdout
+    assert not hub.repos
+    repo = hub.repos["us/svlta"] = Repo(commits=[{"theirs.txt": b"theirs"}])
+    hub.broken = True
+    assert "run the command again" in refused("push", "us/svlta", cwd=work, env=env)
+    hub.broken = False
+    run("svlta", "push", "us/svlta", cwd=work, env=env)
+
+    cli("generate", "--scale", 0.001, cwd=work)
     repo.commits.append(repo.files | {"README.md": b"Edited on the Hub"})
     assert "README.md of us/svlta has been changed" in refused("push", "us/svlta", cwd=work, env=env)
     run("svlta", "push", "us/svlta", "--public", "--overwrite", cwd=work, env=env)
@@ -97,36 +102,23 @@ def test_paraphrasing_asks_each_query_once_and_can_be_evaluated_in(work, corpus,
         "def answer(query):\n    return query"
     )
     (work / "model.py").write_text(program)
-    command = "svlta", "paraphrase", "--model", "model.py:rewrite"
+    command = "paraphrase", "--model", "model.py:rewrite"
     for flags in ((), ("--keep-answers",)):
-        assert "rejected, another verb" in run(*command, *flags, cwd=work).stdout
+        assert "rejected, another verb" in cli(*command, *flags, cwd=work).stdout
     asked, rewritten = (work / "asked").read_text().splitlines(), Corpus.open(work / "svlta")
     assert len(asked) == len(set(asked)) and rewritten.manifest.fingerprint == corpus.manifest.fingerprint
     expected = [row["query"].replace("grabs", "picks up") for row in rows]
     assert rewritten.rows("qa", "test")["paraphrase"].to_pylist() == expected
-    command = (
-        "eval",
-        "--model",
-        "model.py:answer",
-        "--config",
-        "qa",
-        "--column",
-        "paraphrase",
-        "--frames",
-        1,
-        "--limit",
-        30,
-    )
-    run("svlta", *command, "--out", "run", cwd=work)
-    assert [
-        json.loads(line)["answer"] for line in (work / "run/predictions.jsonl").read_text().splitlines()
-    ] == expected[:30]
+    words = "eval --model model.py:answer --config qa --column paraphrase --frames 1 --limit 30 --out run"
+    cli(*words.split(), cwd=work)
+    lines = (work / "run/predictions.jsonl").read_text().splitlines()
+    assert [json.loads(line)["answer"] for line in lines] == expected[:30]
 
 
 @pytest.mark.slow
 def test_paraphrasing_with_a_real_model(tmp_path):
-    run("svlta", "generate", "--scale", 0.0001, cwd=tmp_path)
-    printed = run("svlta", "paraphrase", "--model", "HuggingFaceTB/SmolLM2-135M-Instruct", cwd=tmp_path).stdout
+    cli("generate", "--scale", 0.0001, cwd=tmp_path)
+    printed = cli("paraphrase", "--model", "HuggingFaceTB/SmolLM2-135M-Instruct", cwd=tmp_path).stdout
     for row in Corpus.open(tmp_path / "svlta").rows("default", "train").to_pylist():
         assert objection(row["paraphrase"], row["query"], row["action"]) is None
     assert "rejected" in printed and "rewritten" in printed

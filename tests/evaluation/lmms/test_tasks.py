@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 import yaml
-from conftest import run
+from conftest import cli
 
 import svlta
 from svlta.evaluation.asking import questions
@@ -59,7 +59,7 @@ def totals(task, samples):
 
 def test_the_command_writes_a_task_for_each_config_that_works_from_anywhere(work, corpus, monkeypatch):
     prompt = '{query}: "when"?\n- !function os.system {{ 7 * 7 }} #'
-    printed = run("svlta", "lmms-eval", "--out", "tasks", "--prompt", prompt, "--max-new-tokens", 9, "--json", cwd=work)
+    printed = cli("lmms-eval", "--out", "tasks", "--prompt", prompt, "--max-new-tokens", 9, "--json", cwd=work)
     expected = {f"svlta_{config}": corpus.manifest.rows[config]["test"] for config in CONFIGS}
     assert json.loads(printed.stdout)["tasks"] == expected
 

@@ -5,7 +5,7 @@ import subprocess
 import time
 
 import pytest
-from conftest import BIN, ROOT, refused, run, two_processes
+from conftest import BIN, ROOT, cli, refused, run, two_processes
 
 from svlta.evaluation.asking.questions import Asking
 from svlta.evaluation.routes import PRESETS, resolve
@@ -64,7 +64,7 @@ def words(function, out="run", *more, limit=24):
 
 
 def evaluate(work, *given, **named):
-    return json.loads(run("svlta", "eval", *words(*given, **named), "--json", cwd=work).stdout)
+    return json.loads(cli("eval", *words(*given, **named), "--json", cwd=work).stdout)
 
 
 def lines(path):
@@ -72,7 +72,8 @@ def lines(path):
 
 
 def test_a_function_gets_the_true_frames_times_and_prompt(work, rows, corpus):
-    result = evaluate(work, "oracle")
+    # As a program, so that workers draw the frames.
+    result = json.loads(run("svlta", "eval", *words("oracle"), "--json", cwd=work).stdout)
     assert (result["n"], result["mIoU"]) == (24, 100)
     asked = {name: rest for name, *rest in lines(work / "asked.jsonl")}
     for row in rows[:24]:
@@ -91,7 +92,7 @@ def test_a_function_gets_the_true_frames_times_and_prompt(work, rows, corpus):
 def test_raw_answers_are_kept_and_rescored_without_the_model(work, rows):
     result = evaluate(work, "constant", "run", "--unit", "frames")
     assert {line["answer"] for line in lines(work / "run/predictions.jsonl")} == {"Frames 1 to 3"}
-    rescored = json.loads(run("svlta", "score", "run", "--config", "qa", "--limit", 24, "--json", cwd=work).stdout)
+    rescored = json.loads(cli("score", "run", "--config", "qa", "--limit", 24, "--json", cwd=work).stdout)
     assert rescored.items() <= result.items() and result["answers"]["parsed"] == 24
 
 
@@ -143,16 +144,13 @@ def test_the_report_shows_frames_and_keeps_markup_as_text(work, page):
 
 
 def test_comparing_is_paired_and_names_what_differs(work):
-    assert (
-        "It beats the best blind baseline"
-        in run("svlta", "eval", *words("oracle", "oracle", limit=40), cwd=work).stdout
-    )
+    assert "It beats the best blind baseline" in cli("eval", *words("oracle", "oracle", limit=40), cwd=work).stdout
     evaluate(work, "looks", "looks", limit=45)
-    found = json.loads(run("svlta", "compare", "oracle", "looks", "--json", cwd=work).stdout)
+    found = json.loads(cli("compare", "oracle", "looks", "--json", cwd=work).stdout)
     assert found["n"] == 40 and found["p"]["mIoU"] < 0.01 and found["ci"]["mIoU"][0] > 50
     assert "model.name" in found["protocols_differ_in"]
-    assert "Neither is clearly better: +0.0" in run("svlta", "compare", "looks", "looks", cwd=work).stdout
-    run("svlta", "eval", "--model", "blind", "--config", "needle", "--out", "needle", cwd=work)
+    assert "Neither is clearly better: +0.0" in cli("compare", "looks", "looks", cwd=work).stdout
+    cli("eval", "--model", "blind", "--config", "needle", "--out", "needle", cwd=work)
     assert "different questions" in refused("compare", "looks", "needle", cwd=work)
     assert "not a finished run" in refused("compare", "looks", "svlta", cwd=work)
 

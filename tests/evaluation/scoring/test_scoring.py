@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from conftest import refused, run
+from conftest import cli, refused, run
 from datasets import Dataset
 from hypothesis import given
 from hypothesis import strategies as st
@@ -89,7 +89,7 @@ def test_a_blind_baseline_never_learns_from_the_video_that_it_answers():
 def test_the_blind_model_scores_what_its_baseline_does(launcher, work, rows):
     assert "does not beat" in run(*launcher, "--model", "blind", "--config", "qa", "--out", "run", cwd=work).stdout
     result = json.loads((work / "run/result.json").read_text())
-    rescored = json.loads(run("svlta", "score", "run/predictions.jsonl", "--config", "qa", "--json", cwd=work).stdout)
+    rescored = json.loads(cli("score", "run/predictions.jsonl", "--config", "qa", "--json", cwd=work).stdout)
     assert rescored.items() <= result.items() and rescored["n"] == len(rows)
     assert result["mIoU"] == pytest.approx(max(result["blind"].values()))
 

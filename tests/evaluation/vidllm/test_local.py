@@ -4,7 +4,7 @@ import json
 import re
 
 import pytest
-from conftest import SMOL, refused, run
+from conftest import SMOL, cli, refused
 from fakes.tiny_models import saved, tiny
 
 import svlta
@@ -16,10 +16,10 @@ def words(out, *more):
 
 @pytest.mark.slow
 def test_a_real_model_answers_the_same_alone_and_in_a_batch(work):
-    result = json.loads(run("svlta", *words("alone", "--limit", 2, "--json"), cwd=work).stdout)
+    result = json.loads(cli(*words("alone", "--limit", 2, "--json"), cwd=work).stdout)
     model = result["protocol"]["model"]
     assert re.fullmatch("[0-9a-f]{40}", model["revision"]) and model["fed_as"] == "video"
-    run("svlta", *words("batch", "--limit", 2, "--batch", 2), cwd=work)
+    cli(*words("batch", "--limit", 2, "--batch", 2), cwd=work)
     alone, batch = ((work / out / "predictions.jsonl").read_text() for out in ("alone", "batch"))
     assert alone == batch and all(json.loads(line)["answer"] for line in alone.splitlines())
 

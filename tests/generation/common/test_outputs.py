@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from conftest import ROOT, refused, run
+from conftest import ROOT, cli, refused, run
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -35,11 +35,11 @@ def work(work):
 @pytest.mark.parametrize("command", COMMANDS, ids=lambda command: command.split()[0])
 def test_a_changed_file_is_replaced_only_on_the_users_word(command, work):
     words, path = command.split(), work / COMMANDS[command]
-    run("svlta", *words, cwd=work)
+    cli(*words, cwd=work)
     path.write_text(edited := path.read_text() + "\n")
     message = refused(*words, cwd=work)
     assert path.name in message and "--overwrite" in message and path.read_text() == edited
-    run("svlta", *words, "--overwrite", cwd=work)
+    cli(*words, "--overwrite", cwd=work)
     assert path.read_text() != edited
 
 
@@ -60,7 +60,7 @@ def test_what_is_in_the_way_is_named_and_stays(command, cause, work):
 
 
 def test_one_commands_page_is_not_replaced_by_anothers_and_shows_no_folder(work):
-    run("svlta", "audit", work / "labels.csv", work / "labels.csv", "--out", "page", cwd=work)
+    cli("audit", work / "labels.csv", work / "labels.csv", "--out", "page", cwd=work)
     assert work.name not in (work / "page/index.html").read_text()
     assert "did not write" in refused("leaderboard", "runs", "--out", "page", cwd=work)
     (work / "page/index.html").write_text('<meta name="generator" content="svlta"><title>SVLTA leaderboard</title>')
@@ -97,13 +97,13 @@ def test_nobodys_work_is_ever_replaced_by_another(tmp_path_factory, turns):
 
 def test_an_open_corpus_stays_whole_while_it_is_replaced(work, corpus):
     opened = Corpus.open(work / "svlta")
-    run("svlta", "generate", "--scale", 0.001, cwd=work)
+    cli("generate", "--scale", 0.001, cwd=work)
     assert opened.configs() == corpus.configs()
 
 
 def test_what_release_0_1_wrote_counts_as_ours(tmp_path):
     shutil.copytree(ROOT / "tests/stored/format-1/corpus", tmp_path / "svlta")
-    run("svlta", "generate", "--scale", 0.001, "--seed", 1, cwd=tmp_path)
+    cli("generate", "--scale", 0.001, "--seed", 1, cwd=tmp_path)
     assert len(list((tmp_path / "svlta/data").iterdir())) == 1
 
 

@@ -5,7 +5,7 @@ import signal
 import subprocess
 
 import pytest
-from conftest import BIN, hear_ctrl_c, refused, run
+from conftest import BIN, cli, hear_ctrl_c, refused
 from datasets import load_dataset
 
 import svlta
@@ -32,7 +32,7 @@ def test_load_dataset_works_literally(config, work, corpus, monkeypatch):
 def test_another_seed_never_serves_stale_rows(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for seed in (1, 2, 1):
-        run("svlta", *TINY, "--seed", seed, cwd=tmp_path)
+        cli(*TINY, "--seed", seed, cwd=tmp_path)
         expected = Corpus.open("svlta").rows("qa", "test").to_pylist()
         assert list(load_dataset("svlta", "qa")["test"]) == expected
         for builder in (svlta.SVLTA(config_name="qa"), svlta.SVLTA(config_name="qa", seed=seed, scale=0.001)):
@@ -78,13 +78,13 @@ def test_generate_replaces_only_its_own_folder(name, tmp_path):
     (tmp_path / "svlta" / name).write_text("{}")
     assert "did not write" in refused(*TINY, cwd=tmp_path)
     assert [path.name for path in (tmp_path / "svlta").iterdir()] == [name]
-    run("svlta", *TINY, "--overwrite", cwd=tmp_path)
+    cli(*TINY, "--overwrite", cwd=tmp_path)
     assert Corpus.open(tmp_path / "svlta").manifest.rows
 
 
 def test_generate_keeps_what_a_user_added_to_the_corpus(work):
     (work / "svlta/data/mine.txt").write_text("mine")
-    run("svlta", *TINY, cwd=work)
+    cli(*TINY, cwd=work)
     assert (work / "svlta/data/mine.txt").read_text() == "mine"
 
 
@@ -97,7 +97,7 @@ def test_an_interrupted_run_leaves_the_earlier_corpus_whole(stop, work):
         process.send_signal(stop)
         assert "Traceback" not in process.stderr.read()
     assert contents(work) == before
-    run("svlta", *TINY, cwd=work)
+    cli(*TINY, cwd=work)
 
 
 def test_two_commands_never_write_to_one_folder(work):
@@ -116,11 +116,11 @@ def test_a_newer_format_or_a_damaged_file_is_refused(work, corpus):
 def test_another_look_is_mentioned_with_its_release(work, short_row):
     manifest = work / "svlta/manifest.json"
     manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"look": 0, "package": "0.0.7"}))
-    assert "install svlta 0.0.7" in run("svlta", "show", short_row["id"], cwd=work).stderr
+    assert "install svlta 0.0.7" in cli("show", short_row["id"], cwd=work).stderr
 
 
 def test_the_page_plays_follows_and_seeks(work, short_row, page):
-    run("svlta", "show", short_row["video_id"], cwd=work)
+    cli("show", short_row["video_id"], cwd=work)
     page.goto((work / "show/index.html").as_uri())
     page.wait_for_function("document.querySelector('video').readyState >= 2")
     steps = svlta.steps(short_row)

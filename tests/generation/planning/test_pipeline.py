@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 import pyarrow as pa
 import pytest
-from conftest import run
+from conftest import cli, run
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -87,18 +87,9 @@ def test_each_switch_changes_the_corpus_and_keeps_it_sound(change):
 
 
 def test_the_same_seed_gives_the_same_rows_in_any_process(corpus, tmp_path):
-    run(
-        "svlta",
-        "generate",
-        "--seed",
-        3,
-        "--scale",
-        0.02,
-        cwd=tmp_path,
-        env={"PYTHONHASHSEED": "9", "OMP_NUM_THREADS": "1"},
-    )
-    here = generate(Settings(seed=3, scale=0.02))
-    tables = (table for splits in here.values() for table in splits.values())
+    env = {"PYTHONHASHSEED": "9", "OMP_NUM_THREADS": "1"}
+    run("svlta", "generate", "--seed", 3, "--scale", 0.02, cwd=tmp_path, env=env)
+    tables = (table for splits in corpus.configs().values() for table in splits.values())
     assert Corpus.open(tmp_path / "svlta").manifest.fingerprint == corpus.manifest.fingerprint == fingerprint(*tables)
 
 
@@ -135,7 +126,7 @@ def test_a_fingerprint_notices_any_value(corpus):
 
 
 def test_the_audit_prints_json_and_writes_its_page(work, corpus, page):
-    found = json.loads(run("svlta", "audit", "svlta", "--json", "--sample", 1, "--out", "audit", cwd=work).stdout)
+    found = json.loads(cli("audit", "svlta", "--json", "--sample", 1, "--out", "audit", cwd=work).stdout)
     rows = pa.concat_tables(corpus.rows("default", split) for split in SPLITS["default"])
     assert (found["n"], found["tjsd"], found["shared"]) == (len(rows), svlta.tjsd(rows), {"videos": 0, "chains": 0})
     assert found["shortcuts"].keys() == {"random_step", "longest_step", "room_oracle", "change_points"}
@@ -147,7 +138,7 @@ def test_the_audit_prints_json_and_writes_its_page(work, corpus, page):
 @pytest.mark.slow
 @pytest.mark.parametrize("seed", [0, 90210])
 def test_the_full_corpus_meets_its_targets(seed, tmp_path):
-    run("svlta", "generate", "--seed", seed, cwd=tmp_path)
+    cli("generate", "--seed", seed, cwd=tmp_path)
     corpus = Corpus.open(tmp_path / "svlta")
     found, _ = audit_corpus(corpus, sample=0)
     configs, actions = found["configs"], found["counts"]["rows an action"]

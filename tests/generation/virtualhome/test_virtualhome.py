@@ -8,7 +8,7 @@ from itertools import cycle
 
 import numpy as np
 import pytest
-from conftest import SHARED, free_port, needs_shared, refused, run, serving
+from conftest import SHARED, cli, free_port, needs_shared, refused, run, serving
 from datasets import load_dataset
 from fakes import judge
 from fakes.scene_graphs import write_graphs
@@ -84,7 +84,7 @@ def assert_true_labels(folder, videos):
 
 
 def exported_programs(plan, graphs):
-    run("svlta", *EXPORT, "--graphs", graphs, cwd=plan)
+    cli(*EXPORT, "--graphs", graphs, cwd=plan)
     return [json.loads(line) for line in (plan / "programs.jsonl").read_text().splitlines()]
 
 
@@ -125,7 +125,7 @@ def test_live_graphs_give_the_same_plan_as_saved_ones(plan, graphs, tmp_path):
     saved = tmp_path / "saved"
     words = "generate", "--simulator", "virtualhome", "--seed", PLAN["seed"], "--scale", PLAN["scale"]
     with serving(Unity(graphs)) as unity:
-        run("svlta", *words, "--address", f"http://{unity.address}/", "--graphs", saved, cwd=tmp_path)
+        cli(*words, "--address", f"http://{unity.address}/", "--graphs", saved, cwd=tmp_path)
         with pytest.raises(svlta.SVLTAError, match="exists"):
             svlta.generate(tmp_path / "other", address=unity.address, graphs=saved, **PLAN)
     assert Corpus.open(tmp_path / "svlta").manifest == Corpus.open(plan / "svlta").manifest
@@ -219,7 +219,7 @@ def test_it_is_shown_evaluated_and_pushed_like_any_other(filmed, hub, tmp_path):
         results.append(json.loads(run("svlta", *words, "--data", data, cwd=tmp_path, env=env).stdout))
     assert results[0] == results[1] and results[0]["videos"] == 12
     assert results[0]["protocol"]["data"]["look"] == "virtualhome"
-    run("svlta", "leaderboard", "runs", "--data", "moved", "--out", "board", cwd=tmp_path)
+    cli("leaderboard", "runs", "--data", "moved", "--out", "board", cwd=tmp_path)
     assert "filmed in VirtualHome" in (tmp_path / "board/index.html").read_text()
     run("svlta", "show", "--data", "us/filmed", cwd=tmp_path, env=env)
     shown = list(tmp_path.glob("show/videos/*.mp4"))
@@ -234,7 +234,7 @@ def test_it_is_shown_evaluated_and_pushed_like_any_other(filmed, hub, tmp_path):
 @pytest.mark.slow
 def test_its_features_are_those_of_the_films(filmed):
     words = "features", "--config", "qa", "--data", "filmed", "--out", "features"
-    assert "features of 12 videos" in run("svlta", *words, cwd=filmed).stdout
+    assert "features of 12 videos" in cli(*words, cwd=filmed).stdout
     assert "not yet filmed" in refused(*words[:3], "--out", "other", cwd=filmed)
 
 
