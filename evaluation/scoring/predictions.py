@@ -88,7 +88,7 @@ class Prediction(BaseModel):
         if self.start is None or self.end is None:
             text = self.answer or ""
             return parse_answer(text, duration, self.unit, self.n_frames, query=query, cut_off=self.cut_off)
-        if math.isnan(self.start + self.end):
+        if not math.isfinite(self.start + self.end):
             return Reading.empty("unreadable")
         return within([(self.start, self.end)], duration)
 

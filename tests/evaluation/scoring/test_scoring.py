@@ -1,4 +1,5 @@
 import json
+import math
 
 import pytest
 from conftest import cli, refused, run
@@ -39,6 +40,12 @@ def test_scores_worked_out_by_hand():
     )
     assert found["answers"] == {"parsed": 2, "clipped": 1, "refused": 1, "unreadable": 1, "missing": 1}
     assert found["blind"] == pytest.approx({"whole_video": 25, "text": 100, "text_duration": 100})
+
+
+@pytest.mark.parametrize(("start", "end"), [(math.inf, 10), (10, math.inf), (-math.inf, 20)])
+def test_a_time_that_overflowed_is_not_clipped_into_a_span(start, end):
+    found = svlta.score([{"id": "a", "start": start, "end": end}], [row("a")])
+    assert (found.mIoU, found.answers["unreadable"]) == (0, 1)
 
 
 def test_where_the_event_always_happens_never_is_a_refusal_and_a_list_is_no_choice():
