@@ -10,7 +10,7 @@ from typing import NamedTuple
 from svlta.generation.activity.home import FPS
 from svlta.generation.activity.household import Situation, misfit
 from svlta.generation.activity.rules import site
-from svlta.generation.activity.vocabulary import OBJECTS, ROOMS, action_named
+from svlta.generation.activity.vocabulary import OBJECTS, ROOMS, action_named, unnumbered
 from svlta.generation.common.files import data_file
 from svlta.generation.homes.layout import Layout
 from svlta.generation.homes.story_home import story_home
@@ -85,7 +85,11 @@ class _Rehearsal:
             case ["fetch", thing]:
                 self._fetch(thing)
             case ["stow", thing, "in", container]:
+                self._refuse_to_undo(thing, container)
                 self._inside(container, f"put {thing} in {container}")
+            case ["put", thing, "on", surface]:
+                self._refuse_to_undo(thing, surface)
+                self._do(step)
             case _:
                 self._do(step)
 
@@ -96,6 +100,13 @@ class _Rehearsal:
             self._inside(container, f"grab {thing}")
         elif thing not in state.held:
             self._do(f"grab {thing}")
+
+    def _refuse_to_undo(self, thing: str, place: str) -> None:
+        """Nobody fetches a thing only to put it straight back."""
+        since = (wish.action for wish in reversed(self.wishes) if wish.action.kind != "close")
+        is_just_fetched = next(since, None) is action_named(f"grab {thing}")
+        if is_just_fetched and unnumbered(self.situation.people[0].place) == place:
+            raise _Impossible
 
     def _inside(self, container: str, step: str) -> None:
         for action in (f"open {container}", step, f"close {container}"):

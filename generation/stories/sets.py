@@ -32,8 +32,11 @@ class Set:
         """Whether the camera would see it."""
         if action.is_move:
             return self.shows_person_at(place)
-        use = "drink" if action.kind == "drink" else "thing" if action.object in PORTABLES else "fixture"
-        return (place, use) in self._seen
+        if action.kind == "drink":
+            return (place, "drink") in self._seen
+        if action.object in sight.SMALL_THINGS:
+            return (place, "small thing") in self._seen
+        return (place, "thing" if action.object in PORTABLES else "fixture") in self._seen
 
     def shows_things_at(self, place: str) -> bool:
         return (place, "thing") in self._seen
@@ -65,12 +68,13 @@ def _targets(layout: Layout, place: str) -> dict[str, list[Target]]:
         "person": [sight.person_target(layout.places[place].spot)],
         "drink": [sight.drink_target(layout, place, place in SEATS)],
         "thing": _slot_targets(layout, place),
+        "small thing": _slot_targets(layout, place, is_small=True),
         "fixture": [sight.fixture_target(layout, place)] if place in _FIXTURES else [],
     }
     return {use: targets for use, targets in uses.items() if targets}
 
 
-def _slot_targets(layout: Layout, place: str) -> list[Target]:
+def _slot_targets(layout: Layout, place: str, is_small: bool = False) -> list[Target]:
     storage = story_home(layout).storage
     rests = [Rest(place, how, slot) for how, own in storage if own == place for slot in range(storage[how, own].slots)]
-    return [sight.thing_target(layout, rest) for rest in rests]
+    return [sight.thing_target(layout, rest, is_small) for rest in rests]

@@ -17,10 +17,12 @@ _BODY_RADIUS, _BODY_HEIGHT = 0.27, 1.8
 _CHEST, _SEATED_CHEST = 1.3, 0.9
 _MARGIN = 0.88  # how much of the frame, from its middle, is not its edge
 _WIDEST = 9.0  # metres across the frame, at a thing's distance, beyond which it is too small to follow
+SMALL_THINGS = ("cutleryfork", "facecream", "mouse")
+_WIDEST_FOR_SMALL = 5.5
 _HALF_FIXTURE = 0.4
 _ALL_ROUND = ("table", "coffeetable", "sidetable")
 # How far round from the front each can still be seen, in radians.
-_ANY_SIDE, _THING, _FRONT, _DRINK = math.pi, 1.3, 1.05, 2.4
+_ANY_SIDE, _THING, _FRONT, _INSIDE, _DRINK = math.pi, 1.3, 0.95, 0.7, 2.4
 
 
 class Target(NamedTuple):
@@ -37,9 +39,11 @@ class Target(NamedTuple):
     """Whether their own body can hide it."""
     whole: tuple[Point, ...] = ()
     """The ends of a fixture, which must be in the frame too."""
+    widest: float = _WIDEST
 
 
-def thing_target(layout: Layout, rest: Rest) -> Target:
+def thing_target(layout: Layout, rest: Rest, is_small: bool = False) -> Target:
+    widest = _WIDEST_FOR_SMALL if is_small else _WIDEST
     place = layout.places[rest.place]
     x, y, z = rest.point(layout)
     front = place.frame.turn * -1j
@@ -47,9 +51,9 @@ def thing_target(layout: Layout, rest: Rest) -> Target:
         # It is seen as it passes the opening.
         handle = complex(*place.point(place.use["touch"])[:2])
         opening = complex(x, y) + front * ((handle - complex(x, y)) / front).real
-        return Target((opening.real, opening.imag, z + 0.12), front, _FRONT, place.spot, True)
+        return Target((opening.real, opening.imag, z + 0.12), front, _INSIDE, place.spot, True, widest=widest)
     cone = _ANY_SIDE if unnumbered(rest.place) in _ALL_ROUND else _THING
-    return Target((x, y, z + 0.08), front, cone, place.spot, True)
+    return Target((x, y, z + 0.08), front, cone, place.spot, True, widest=widest)
 
 
 def fixture_target(layout: Layout, name: str) -> Target:
@@ -75,7 +79,7 @@ def person_target(at: complex) -> Target:
 
 def in_sight(layout: Layout, eyes: np.ndarray, targets: Sequence[Target]) -> np.ndarray:
     """Whether nothing in the home stands between each eye and each target: [eyes, targets]."""
-    *columns, _ = zip(*targets, strict=True)
+    *columns, _, _ = zip(*targets, strict=True)
     points, fronts, cones, spots, behind = map(np.array, columns)
     rays = eyes[:, None] - points
     from_the_front = abs(np.angle(_flat(rays) / fronts)) <= cones
@@ -96,7 +100,8 @@ def in_frame(shots: Sequence[Shot], targets: Sequence[Target]) -> np.ndarray:
     """Whether each target is large enough and clear of the edges, with the person's head in too: [shots, targets]."""
     points = np.array([_outline(target) for target in targets])
     offsets, widths = (part.reshape(len(shots), len(targets), -1) for part in on_screen(shots, points.reshape(-1, 3)))
-    return (offsets[..., 0] < _MARGIN) & (widths[..., 0] < _WIDEST) & (offsets.max(axis=-1) < 1)
+    is_large = widths[..., 0] < [target.widest for target in targets]
+    return is_large & (offsets[..., 0] < _MARGIN) & (offsets.max(axis=-1) < 1)
 
 
 def _outline(target: Target) -> list[Point]:

@@ -62,7 +62,7 @@ def target_of(layout: Layout, cue: Cue, frame: int) -> Target:
     if cue.journey or cue.action.kind == "wait":
         return sight.person_target(cue.position(layout, cue.share(frame)))
     if cue.rest:
-        return sight.thing_target(layout, cue.rest)
+        return sight.thing_target(layout, cue.rest, cue.action.object in sight.SMALL_THINGS)
     if cue.action.kind == "drink":
         return sight.drink_target(layout, cue.stance.place, cue.turned)
     return sight.fixture_target(layout, cue.stance.place)
