@@ -1,6 +1,6 @@
 """`svlta.questions`, and the row of a question."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
 from numbers import Integral
 from random import Random
@@ -32,9 +32,7 @@ def questions(
         for row in svlta.questions(video):
             print(row["kind"], row["query"], row["spans"])
     """
-    kinds = [kinds] if isinstance(kinds, str) else kinds
-    for kind in kinds:
-        check_choice("kind", kind, KINDS)
+    kinds = checked_kinds(kinds)
     if not isinstance(per_kind, Integral) or per_kind < 1:
         raise SVLTAError(f"`per_kind` is a whole number from 1 up, not {per_kind!r:.40}.")
     recipe = recipe_of(video)
@@ -44,9 +42,19 @@ def questions(
     rng = Random(f"{seed} questions")
     fair = list(fair_questions(story))
     rng.shuffle(fair)
-    chosen = [one for kind in dict.fromkeys(kinds) for one in [one for one in fair if one.kind == kind][:per_kind]]
+    chosen = [one for kind in kinds for one in [one for one in fair if one.kind == kind][:per_kind]]
     rows = rows_of(chosen, story, video["recipe"], "train", rng)
     return [asdict(row) | {"spans": [list(span) for span in row.spans]} for row in rows]
+
+
+def checked_kinds(kinds: Any) -> tuple[str, ...]:
+    """One kind or several, as users give them."""
+    kinds = [kinds] if isinstance(kinds, str) else kinds
+    if not isinstance(kinds, Collection) or not kinds:
+        raise SVLTAError(f"`kinds` lists one or more of {', '.join(KINDS)}.")
+    for kind in kinds:
+        check_choice("kind", kind, KINDS)
+    return tuple(kind for kind in KINDS if kind in kinds)
 
 
 def rows_of(chosen: Iterable[Question], story: Account, text: str, split: str, rng: Random) -> Iterator[StoryRow]:

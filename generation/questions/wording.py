@@ -46,10 +46,11 @@ def _of_split(options: tuple[str, ...], split: str) -> list[str]:
     return [option for option in options if split_of(option) == split]
 
 
+def name_of(name: str, story: Account) -> str:
+    """Such as "the living room cabinet", which fits one thing in the home."""
+    return "the " + _NAMES[name].format(room=ROOMS[story.shown[name]])
+
+
 def _names(about: Deed | State, story: Account) -> dict[str, str]:
-    names = {
-        role: "the " + _NAMES[name].format(room=ROOMS[story.shown[name]])
-        for role, name in zip(("object", "place"), about[1:], strict=False)
-        if name
-    }
+    names = {role: name_of(name, story) for role, name in zip(("object", "place"), about[1:], strict=False) if name}
     return names | {"drink": DRINK_PHRASES.get(about.object, "")}
