@@ -19,7 +19,7 @@ FILTERS = {"random": "random filtering", "adversarial": "adversarial filtering",
 
 
 def measure(label: str, settings: Settings) -> None:
-    default = generate(settings)["default"]
+    default = generate(settings, ["default"])["default"]
     rows = pa.concat_tables(default.values())
     counts = rows["action"].value_counts().field("counts").to_numpy()
     blind = max(blind_scores(default["test"], default["train"]).values())

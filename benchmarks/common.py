@@ -24,7 +24,7 @@ def arguments(doc: str | None, **defaults: Any) -> argparse.Namespace:
 
 def sample_rows(seed: int, scale: float = 0.1) -> list[dict[str, Any]]:
     """A fresh corpus's training rows, shuffled."""
-    rows = generate(Settings(seed=seed, scale=scale))["default"]["train"]
+    rows = generate(Settings(seed=seed, scale=scale), ["default"])["default"]["train"]
     return rows.take(np.random.default_rng(seed).permutation(len(rows))).to_pylist()
 
 

@@ -42,7 +42,7 @@ def film(
         if found not in (None, corpus.manifest.fingerprint):
             output.refuse(f"{folder} holds another corpus.")
         if found != corpus.manifest.fingerprint:
-            write_corpus(output, corpus.manifest.settings, configs, card, corpus.manifest)
+            write_corpus(output, corpus.manifest.settings_by_stream, configs, card, corpus.manifest)
     try:
         failures = render_videos(videos, folder, size, studio.side_by_side, studio.film, overwrite)
     finally:

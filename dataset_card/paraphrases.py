@@ -24,6 +24,7 @@ from svlta.generation.common.files import Location
 from svlta.generation.common.findings import Findings, Grid
 from svlta.generation.corpus.reader import MANIFEST, Corpus
 from svlta.generation.corpus.writer import corpus_output, write_corpus
+from svlta.generation.rows.span_lists import has_spans
 from svlta.generation.rows.table import SCHEMA, Configs, tables_of
 
 PROMPT = (
@@ -74,13 +75,25 @@ def paraphrase(
     with corpus_output(Path(data), overwrite) as output, writer.claimed():
         corpus = Corpus.open(data)
         configs = corpus.configs()
-        actions = _action_of_each_query(configs)
+        rewritable = _rewritable(configs)
+        actions = _action_of_each_query(rewritable)
         answers = _rewrites(list(actions), routes.load_for_text(choice, asking), asking, writer, keep_answers)
         judged = {query: _judged(answers[query], query, action) for query, action in actions.items()}
-        _add_column(configs, {query: text for query, (text, _) in judged.items()})
-        write_corpus(output, corpus.manifest.settings, configs, card, corpus.manifest)
+        _add_column(rewritable, {query: text for query, (text, _) in judged.items()})
+        write_corpus(output, corpus.manifest.settings_by_stream, configs, card, corpus.manifest)
         list_films(output)
     return Paraphrased(outcomes=dict(Counter(outcome for _, outcome in judged.values()).most_common()))
+
+
+def _rewritable(configs: Configs) -> Configs:
+    """A rewrite is checked for its action, objects and room, and could lose a story's order, condition or person."""
+    skipped = [name for name, splits in configs.items() if any(map(has_spans, splits.values()))]
+    reason = "its questions have their own varied wording, whose meaning no check of a rewrite could keep"
+    if len(skipped) == len(configs):
+        raise SVLTAError(f"Only the paper's configs are paraphrased. This corpus has just {skipped[0]}: {reason}.")
+    for name in skipped:
+        err.print(f"Leaving {name} as it is: {reason}.")
+    return {name: splits for name, splits in configs.items() if name not in skipped}
 
 
 def _action_of_each_query(configs: Configs) -> dict[str, str]:

@@ -55,7 +55,8 @@ def evaluate(
     """Ask a model about every row, and score it.
 
     `model` is a function, a loaded `(model, processor)`, or any `--model` spelling. A function gets those that it names
-    of `frames`, `times`, `duration`, `query`, `prompt` and `id`, and returns text or a pair of seconds.
+    of `frames`, `times`, `duration`, `query`, `prompt` and `id`, and returns text, a pair of seconds, or a list of
+    pairs, which is empty for "never".
 
     The rows are a `config` of the corpus in `data`, your own `rows`, or another dataset's `annotations`. With `out`,
     the run and its report are kept there, and calling this again resumes it. The rest is as for `svlta eval`.
@@ -88,7 +89,7 @@ def evaluate(
         "retries": retries,
         "request": request,
     }
-    choice, asking = routes.resolve(options, preset, config)
+    choice = routes.choice_of(options, preset)
     eval_set = EvalSet.chosen(
         config=config,
         split=split,
@@ -100,6 +101,7 @@ def evaluate(
         fit=fit,
         limit=limit,
     )
+    asking = routes.asking_of(options, routes.asked_as(config, eval_set.rows), preset)
     load = partial(routes.load, choice, asking, eval_set)
     return run_evaluation(load, eval_set, asking, None if out is None else Path(out), overwrite, keep_answers)
 
@@ -119,9 +121,9 @@ def score(
 ) -> Score:
     """R1 and mIoU in percent, with 95% intervals and the blind baselines. A missing answer scores 0.
 
-    `predictions` is a list of records, a file of them or a run's folder. Each has an `id`, and either the model's raw
-    `answer` or its `start` and `end` in seconds. They are scored on `rows`, a `config`, or a file of `annotations`.
-    The samples log of lmms-eval is read too.
+    `predictions` is a list of records, a file of them or a run's folder. Each has an `id`, and the model's raw
+    `answer`, its `start` and `end` in seconds, or its list of `spans`. They are scored on `rows`, a `config`, or a file
+    of `annotations`. The samples log of lmms-eval is read too.
 
     The baselines are fitted on a config's training rows, on `fit`, or else on five folds of the rows. `strict` counts
     a hit only above a threshold, and not on it, as some published figures do.

@@ -15,7 +15,8 @@ from svlta.evaluation.runs.eval_set import EvalSet
 from svlta.generation.common.console import err
 from svlta.generation.common.errors import SVLTAError, check_choice, first_problem, require, require_models
 from svlta.generation.common.files import data_file
-from svlta.generation.rows.configs import CONFIGS
+from svlta.generation.rows.configs import CONFIGS, STORIES, Config
+from svlta.generation.rows.span_lists import has_spans
 from svlta.generation.rows.table import spans
 from svlta.generation.video.frames import checked_size
 
@@ -34,12 +35,15 @@ _OWNERS = {
 }
 
 
-def resolve(
-    options: dict[str, Any], preset: str | None = None, config: str | None = None
-) -> tuple[ModelChoice, Asking]:
-    """Options that are not None win over the preset's, and those over the config's."""
+def resolve(options: dict[str, Any], preset: str | None = None) -> tuple[ModelChoice, Asking]:
+    """Both, where no config has a say."""
+    return choice_of(options, preset), asking_of(options, None, preset)
+
+
+def choice_of(options: dict[str, Any], preset: str | None = None) -> ModelChoice:
+    """Options that are not None win over the preset's."""
     given = _given(options)
-    merged = _defaults(given, preset, config) | given
+    merged = _preset_options(preset, given) | given
     if "model" not in merged:
         needs_code = f"{preset} needs its authors' code: add --model FILE.py:FUNCTION."
         raise SVLTAError(needs_code if preset else "Name a model with --model, or a --preset.")
@@ -48,17 +52,25 @@ def resolve(
     for name in given:
         if route not in _OWNERS.get(name, [route]):
             raise SVLTAError(f"--{name.replace('_', '-')} is for {_OWNERS[name][0]} models, and this is not one.")
-    return choice, asking_of(options, config, preset)
+    return choice
 
 
-def asking_of(options: dict[str, Any], config: str | None, preset: str | None = None) -> Asking:
-    """The part of `resolve` that needs no model."""
+def asking_of(options: dict[str, Any], config: Config | None = None, preset: str | None = None) -> Asking:
+    """Options that are not None win over the preset's, and those over the config's."""
     given = _given(options)
-    merged = _defaults(given, preset, config) | given
+    usual = _given({"prompt": config.prompt, "frames": config.frames, "fps": config.fps}) if config else {}
+    merged: dict[str, Any] = {}
+    for stronger in (usual, _preset_options(preset, given), given):
+        merged = _overridden(merged, stronger)
     try:
         return Asking(**{name: value for name, value in merged.items() if name in Asking.model_fields})
     except ValidationError as error:
         raise SVLTAError(f"Bad option {first_problem(error)}.") from None
+
+
+def asked_as(config: str | None, rows: pa.Table) -> Config | None:
+    """The config whose prompt and frames are the defaults for these rows. Without one, they are the paper's."""
+    return CONFIGS[config] if config in CONFIGS else STORIES if has_spans(rows) else None
 
 
 def check_column(asking: Asking, rows: pa.Table) -> None:
@@ -80,26 +92,25 @@ def _plain(name: str, value: Any) -> Any:
     return str(value) if isinstance(value, Path) else value
 
 
-def _defaults(given: dict[str, Any], preset: str | None, config: str | None) -> dict[str, Any]:
-    defaults: dict[str, Any] = {}
-    if config in CONFIGS:
-        defaults |= {"prompt": CONFIGS[config].prompt, "frames": CONFIGS[config].frames}
-    if preset:
-        check_choice("preset", preset.lower(), PRESETS)
-        defaults |= _preset_options(PRESETS[preset.lower()], given)
-    if "frames" in given and "fps" not in given:
-        defaults.pop("fps", None)
-    if "fps" in given:
-        defaults["frames"] = MAX_FRAMES
-    return defaults
+def _overridden(options: dict[str, Any], stronger: dict[str, Any]) -> dict[str, Any]:
+    """The number of frames and their rate go together: to give either is to drop both of the weaker options'."""
+    if "fps" in stronger:
+        return options | {"frames": MAX_FRAMES} | stronger
+    if "frames" in stronger:
+        return options | {"fps": None} | stronger
+    return options | stronger
 
 
-def _preset_options(preset: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]:
+def _preset_options(name: str | None, given: dict[str, Any]) -> dict[str, Any]:
     """Its way of asking suits any model. Its provider's address and key go together, and only where they are meant."""
+    if not name:
+        return {}
+    check_choice("preset", name.lower(), PRESETS)
+    preset = PRESETS[name.lower()]
     left_out = ["route", "family", "retired"]
     if "base_url" in preset and not _means_its_provider(preset, given):
         left_out += ["base_url", "key_env"]
-    return {name: value for name, value in preset.items() if name not in left_out}
+    return {option: value for option, value in preset.items() if option not in left_out}
 
 
 def _means_its_provider(preset: dict[str, Any], given: dict[str, Any]) -> bool:

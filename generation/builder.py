@@ -15,9 +15,7 @@ from svlta.generation.corpus.reader import Corpus, with_films
 from svlta.generation.planning.pipeline import generate
 from svlta.generation.planning.settings import Settings
 from svlta.generation.rows.configs import CONFIGS
-from svlta.generation.rows.table import SCHEMA
-
-_generated = lru_cache(maxsize=1)(generate)
+from svlta.generation.rows.table import SCHEMA, STORY_SCHEMA, Configs
 
 
 @dataclass
@@ -50,12 +48,15 @@ class SVLTA(datasets.GeneratorBasedBuilder):
         if given and data is not None:
             raise SVLTAError("Give either `data`, to read a corpus, or `seed` and `scale`, to generate one.")
         self._source = Settings.checked(**given) if given else Corpus.open("svlta" if data is None else data)
+        if isinstance(self._source, Corpus):
+            self._source.check_has(config_name)
         content = _holds(self._source) if isinstance(self._source, Corpus) else _would_generate(self._source)
         super().__init__(config_name=config_name, content=content, **options)
 
     def _info(self) -> datasets.DatasetInfo:
-        schema = SCHEMA
-        if isinstance(self._source, Corpus):
+        has_spans = CONFIGS[self.config.name].has_spans
+        schema = STORY_SCHEMA if has_spans else SCHEMA
+        if isinstance(self._source, Corpus) and not has_spans:
             for name, present in (("paraphrase", self._source.manifest.paraphrases), ("video", self._source.films)):
                 schema = schema.append(pa.field(name, pa.string())) if present else schema
         return datasets.DatasetInfo(features=datasets.Features.from_arrow_schema(schema), license="mit")
@@ -73,7 +74,12 @@ class SVLTA(datasets.GeneratorBasedBuilder):
     def _rows(self, split: str) -> pa.Table:
         if isinstance(self._source, Corpus):
             return self._source.rows(self.config.name, split)
-        return _generated(self._source)[self.config.name][split]
+        return _generated(self._source, CONFIGS[self.config.name].stream)[self.config.name][split]
+
+
+@lru_cache(maxsize=1)
+def _generated(settings: Settings, stream: str) -> Configs:
+    return generate(settings, [name for name, config in CONFIGS.items() if config.stream == stream])
 
 
 def _holds(corpus: Corpus) -> str:

@@ -17,6 +17,10 @@ def generate(
     out: Annotated[Path, typer.Option(help="The folder for the corpus.")] = Path("svlta"),
     seed: Annotated[int, typer.Option(help="Another seed gives other videos. The reference corpus is seed 0.")] = 0,
     scale: Annotated[float, typer.Option(help="1 is the paper's size; at most 100.")] = 1.0,
+    config: Annotated[
+        list[str] | None,
+        typer.Option(help="Make only this one, and keep the folder's others. Repeat it for several."),
+    ] = None,
     simulator: Annotated[str, typer.Option(help="Whose homes to plan in: builtin or virtualhome.")] = "builtin",
     graphs: options.Graphs = None,
     address: options.Address = None,
@@ -40,6 +44,7 @@ def generate(
         out,
         seed,
         scale,
+        configs=config or None,
         overwrite=overwrite,
         simulator=simulator,
         graphs=graphs,

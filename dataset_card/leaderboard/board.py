@@ -6,11 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from svlta.dataset_card.leaderboard.placing import SHIFT, USUAL_TABS, Entry, Table, Tables
-from svlta.dataset_card.leaderboard.ranking import SHIFT_COLUMNS, Line, lines_by_miou, lines_by_rc
+from svlta.dataset_card.leaderboard.ranking import SHIFT_COLUMNS, Line, columns_by_miou, lines_by_miou, lines_by_rc
 from svlta.dataset_card.leaderboard.submissions import Submission, run_folders
 from svlta.evaluation.reports.pages import Page
 from svlta.evaluation.reports.report import protocol_grid
-from svlta.evaluation.scoring.metrics import METRICS
 from svlta.evaluation.scoring.verdicts import AGAINST_GUESSING
 from svlta.generation.common.errors import SVLTAError
 from svlta.generation.common.files import Location, data_file
@@ -115,7 +114,7 @@ def _shown(table: Table, entries: list[Entry], lines: list[Line]) -> dict[str, A
     low, high = min([0, *ends]), max([1, *ends])
     return {
         "title": table.heading if is_shift else f"{table.heading}: {len(entries[0].eval_set.rows):,} queries",
-        "columns": SHIFT_COLUMNS if is_shift else METRICS,
+        "columns": SHIFT_COLUMNS if is_shift else columns_by_miou(entries[0].eval_set.rows),
         "lines": lines,
         "runs_at_rank": Counter(line.rank for line in lines),
         "low": low,
@@ -131,5 +130,6 @@ def _details(entry: Entry) -> dict[str, Any]:
         "protocol": protocol_grid(entry.submission.result, "As submitted"),
         "breakdowns": entry.score.breakdowns(),
         "read": 100 * entry.score.share_read,
+        "never": entry.score.about_never(),
         "example": prediction and prediction.answer and (query, prediction.answer[:400]),
     }

@@ -17,12 +17,12 @@ from svlta.evaluation.scoring.scorer import Marked, mark, summary
 from svlta.generation.common.errors import SVLTAError
 from svlta.generation.common.release import LOOK
 from svlta.generation.corpus.reader import Corpus
-from svlta.generation.rows.configs import CONFIGS
+from svlta.generation.rows.configs import CONFIGS, STORIES
 
 SHIFT = CONFIGS["shift_high_bias"].tab
 _ADAPTATION = "Adaptation"
 _OUTSIDE = "Other datasets"
-USUAL_TABS = (CONFIGS["qa"].tab, CONFIGS["needle"].tab, SHIFT, _ADAPTATION)
+USUAL_TABS = (CONFIGS["qa"].tab, STORIES.tab, CONFIGS["needle"].tab, SHIFT, _ADAPTATION)
 """These are shown even without runs."""
 
 
@@ -86,7 +86,7 @@ class Tables:
             raise SVLTAError("only runs on the test split of a config are ranked.")
         position, corpus, eval_set = self._eval_set(protocol)
         look = _look(protocol) if corpus.manifest.drawn else 0
-        heading = f"Corpus {corpus.manifest.fingerprint}, " + (f"look {look}" if look else "filmed in VirtualHome")
+        heading = f"Corpus {eval_set.subject.corpus}, " + (f"look {look}" if look else "filmed in VirtualHome")
         if not part:
             return Table(CONFIGS[data.config].tab, (position, -look), heading), eval_set
         trained_on = protocol.model.get("trained_on")

@@ -7,10 +7,12 @@ import numpy as np
 import pyarrow as pa
 
 from svlta.dataset_card.leaderboard.placing import Entry
+from svlta.evaluation.scoring.breakdown import kinds_of
 from svlta.evaluation.scoring.metrics import (
     METRICS,
     flipped_sums,
     interval,
+    named,
     resampled_means,
     row_scores,
     sign_flip_p,
@@ -21,6 +23,7 @@ from svlta.generation.rows.configs import SHIFT_TESTS
 from svlta.generation.rows.table import classes
 
 SHIFT_COLUMNS = ["mIoU, high bias", "mIoU, low bias", "RC"]
+_BESIDE_KINDS = ("R1@0.5", "mIoU")
 
 
 @dataclass
@@ -41,13 +44,25 @@ class Line:
         return None if self.samples is None else interval(self.samples)
 
 
+def columns_by_miou(rows: pa.Table) -> list[str]:
+    """Rows that have kinds show the mIoU of each, in place of most recalls."""
+    kinds = kinds_of(rows)
+    return [*kinds, *_BESIDE_KINDS] if kinds else list(METRICS)
+
+
+def _cells(ious: np.ndarray, rows: pa.Table) -> list[float | None]:
+    by_kind = {kind: float(100 * ious[group].mean()) for kind, group in kinds_of(rows).items()}
+    figures = by_kind | named(row_scores(ious).mean(axis=0))
+    return [figures[column] for column in columns_by_miou(rows)]
+
+
 def lines_by_miou(entries: list[Entry]) -> list[Line]:
     eval_set = entries[0].eval_set
     videos, video = classes(eval_set.rows, "video_id")
     ious = np.column_stack([*(entry.marked.ious for entry in entries), *eval_set.blind.values()])
     names = [*(entry.submission.name for entry in entries), *(f"blind: {name}" for name in eval_set.blind)]
     lines = [
-        Line(name, row_scores(own).mean(axis=0).tolist(), samples)
+        Line(name, _cells(own, eval_set.rows), samples)
         for name, own, samples in zip(names, ious.T, resampled_means(100 * ious, video).T, strict=True)
     ]
     for line, entry in zip(lines, entries, strict=False):
@@ -61,7 +76,7 @@ def lines_by_miou(entries: list[Entry]) -> list[Line]:
         leads = flipped[:, ranked] - flipped[:, [index]]
         verdicts = [against_another(*pair, len(videos)) for pair in zip(leads[0], sign_flip_p(leads), strict=True)]
         lines[index].rank = 1 + verdicts.count("better")
-    return sorted(lines, key=lambda line: -(line.cells[METRICS.index("mIoU")] or 0))
+    return sorted(lines, key=lambda line: -(line.cells[-1] or 0))
 
 
 def lines_by_rc(entries: list[Entry]) -> list[Line]:

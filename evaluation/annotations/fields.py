@@ -56,6 +56,8 @@ def named(record: Any) -> dict[str, Any]:
         raise record
     if not isinstance(record, Mapping):
         raise ValueError("expected an object with a video, a text and times")
+    if isinstance(record.get("spans"), list):
+        raise ValueError("an annotation file cannot hold `spans`. Use --config, or from Python give it as `rows`")
     return {field: record[name] for field, name in _sources(tuple(record)).items() if record[name] is not None}
 
 

@@ -14,7 +14,7 @@ from svlta.generation.rows.table import Rows, as_arrow, as_table
 
 
 def completed(rows: Rows) -> pa.Table:
-    """A row needs its `start` and `end`, and either a `recipe`, or a `duration` with a `video` or `video_id`."""
+    """A row needs `start` and `end` or `spans`, and a `recipe` or else a `duration` with a `video` or `video_id`."""
     table = as_arrow(rows)
     if "recipe" in table.column_names and "duration" not in table.column_names:
         recipes = (recipe_of({"recipe": text}) for text in table["recipe"].to_pylist())

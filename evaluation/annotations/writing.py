@@ -32,16 +32,21 @@ def qvhighlights(rows: Records, column: str, out: Path) -> Files:
     """Its training code also wants the relevant clips, and three people's saliency for each: here the top grade."""
     lines = []
     for number, row in enumerate(rows):
-        last = max(int(row["duration"] // _CLIP) - 1, 0)
-        clips = list(range(min(int(row["start"] // _CLIP), last), min(math.ceil(row["end"] / _CLIP) - 1, last) + 1))
+        spans = row.get("spans", [[row["start"], row["end"]]])
+        clips = sorted({clip for start, end in spans for clip in _clips(start, end, row["duration"])})
         record = {"qid": number, "query": row[column], "duration": row["duration"], "vid": row["video_id"]}
         windows = {
-            "relevant_windows": [[row["start"], row["end"]]],
+            "relevant_windows": spans,
             "relevant_clip_ids": clips,
             "saliency_scores": [[4, 4, 4]] * len(clips),
         }
         lines.append(json.dumps(record | windows) + "\n")
     return {out: "".join(lines)}
+
+
+def _clips(start: float, end: float, duration: float) -> range:
+    last = max(int(duration // _CLIP) - 1, 0)
+    return range(min(int(start // _CLIP), last), min(math.ceil(end / _CLIP) - 1, last) + 1)
 
 
 def authors(rows: Records, column: str, out: Path) -> Files:

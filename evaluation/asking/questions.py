@@ -102,3 +102,7 @@ class Question:
 
     def spanned(self, start: float, end: float) -> Prediction:
         return Prediction(id=self.id, start=start, end=end)
+
+    def listed(self, spans: list[tuple[float, float]]) -> Prediction:
+        """Every time that fits. An empty list says that the event never happens."""
+        return Prediction(id=self.id, spans=spans)

@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from svlta.evaluation.scoring.metrics import between_frames
 from svlta.generation.balance.tjsd import tjsd, tjsd_by_chance
+from svlta.generation.rows.span_lists import moments
 from svlta.generation.rows.table import spans
 from svlta.generation.video.frames import even_times
 
@@ -16,7 +17,7 @@ _MAX_SAMPLED_ROWS = 100_000  # rows from which to estimate a share
 
 
 def size_of(rows: pa.Table) -> dict[str, Any]:
-    start, end, _ = spans(rows)
+    start, end, _ = spans(moments(rows))
     lengths = rows.group_by("video_id").aggregate([("duration", "max")])["duration_max"].to_numpy()
     return {
         "n": len(rows),
@@ -30,7 +31,7 @@ def bias_of(rows: pa.Table) -> dict[str, Any]:
     spread = rows.take(np.arange(0, len(rows), 1 + len(rows) // _MAX_SAMPLED_ROWS))
     return size_of(rows) | {
         "tjsd": tjsd(rows),
-        "tjsd_by_chance": tjsd_by_chance(rows, np.random.default_rng(0)),
+        "tjsd_by_chance": tjsd_by_chance(moments(rows), np.random.default_rng(0)),
         "between_frames": {
             str(count): between_frames(spread, partial(even_times, count=count)) for count in FRAME_COUNTS
         },

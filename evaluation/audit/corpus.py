@@ -1,6 +1,7 @@
 """The audit of one of our corpora: its balance, each config, and the shortcuts."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from typing import Any
 
 import pyarrow as pa
 
@@ -8,41 +9,66 @@ from svlta.evaluation.audit.bias import bias_of, shared, size_of
 from svlta.evaluation.audit.report import Audit
 from svlta.evaluation.audit.shortcuts import shortcuts
 from svlta.evaluation.scoring.blind import blind_scores
-from svlta.generation.activity.chains import SPLITS
 from svlta.generation.activity.vocabulary import ACTIONS
 from svlta.generation.balance.tjsd import tjsd
 from svlta.generation.corpus.reader import Corpus
+from svlta.generation.rows.span_lists import has_spans, moments
+from svlta.generation.rows.table import Configs
+
+_IN_ONE_SPLIT = {"videos": "video_id", "chains": "chain_id", "homes of stories": "home_id"}
 
 
 def audit_corpus(corpus: Corpus, sample: int) -> tuple[Audit, pa.Table]:
-    """The findings, and the `default` rows that they are about."""
-    tables = {
-        (config, split): corpus.planned(config, split)
-        for config, splits in corpus.manifest.rows.items()
-        for split in splits
+    """The findings, and the moments that they are about: those of `default`, or else of the corpus's first config."""
+    configs = corpus.configs()
+    main, splits = next(iter(configs.items()))
+    rows = pa.concat_tables(splits.values())
+    figures = {
+        f"{config} {split}": _figures(corpus, config, split, table)
+        for config, own in configs.items()
+        for split, table in own.items()
     }
-    rows = pa.concat_tables(tables["default", split] for split in SPLITS)
-    configs = {}
-    for (config, split), table in tables.items():
-        figures = size_of(table) | {"tjsd": tjsd(table)["process"]}
-        if split == "test":
-            figures["blind"] = blind_scores(table, corpus.training_rows(config))
-        configs[f"{config} {split}"] = figures
-    by_split = [pa.concat_tables(table for (_, own), table in tables.items() if own == split) for split in SPLITS]
+    findings = bias_of(rows) | {
+        "config": main,
+        "blind": figures[f"{main} test"]["blind"],
+        "shared": _shared(configs),
+        "counts": {} if has_spans(rows) else _evenness(rows),
+        "configs": figures,
+        # These oracles take a video for one person's steps, with no pause between them.
+        "shortcuts": {} if has_spans(rows) else shortcuts(splits["test"], sample if corpus.manifest.drawn else 0),
+    }
+    return Audit(findings), moments(rows)
+
+
+def _figures(corpus: Corpus, config: str, split: str, rows: pa.Table) -> dict[str, Any]:
+    figures = size_of(rows) | {"tjsd": tjsd(rows)["process"]}
+    if split == "test":
+        figures["blind"] = blind_scores(rows, corpus.training_rows(config))
+    return figures
+
+
+def _shared(configs: Configs) -> dict[str, int]:
+    """How many of each thing are in more than one split, over all the configs that name such things."""
+    found = {}
+    for things, column in _IN_ONE_SPLIT.items():
+        by_split = defaultdict(list)
+        for splits in configs.values():
+            for split, rows in splits.items():
+                if column in rows.column_names:
+                    by_split[split].append(rows.select([column]))
+        if by_split:
+            found[things] = shared(list(map(pa.concat_tables, by_split.values())), column)
+    return found
+
+
+def _evenness(rows: pa.Table) -> dict[str, dict[str, int]]:
     videos = rows.group_by(["video_id", "scene", "agent"]).aggregate([])
     actions = Counter(rows["action"].to_pylist())
-    findings = bias_of(rows) | {
-        "blind": configs["default test"]["blind"],
-        "shared": {"videos": shared(by_split, "video_id"), "chains": shared(by_split, "chain_id")},
-        "counts": {
-            "rows an action": _range([actions[name] for name in ACTIONS]),
-            "videos a home": _range(list(Counter(videos["scene"].to_pylist()).values())),
-            "videos an agent": _range(list(Counter(videos["agent"].to_pylist()).values())),
-        },
-        "configs": configs,
-        "shortcuts": shortcuts(tables["default", "test"], sample if corpus.manifest.drawn else 0),
+    return {
+        "rows an action": _range([actions[name] for name in ACTIONS]),
+        "videos a home": _range(list(Counter(videos["scene"].to_pylist()).values())),
+        "videos an agent": _range(list(Counter(videos["agent"].to_pylist()).values())),
     }
-    return Audit(findings), rows
 
 
 def _range(counts: list[int]) -> dict[str, int]:

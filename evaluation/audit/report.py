@@ -9,10 +9,11 @@ from rich.console import Console
 
 from svlta.evaluation.audit.shortcuts import TOLERANCE
 from svlta.evaluation.reports.pages import Page
-from svlta.evaluation.scoring.blind import BASELINES
+from svlta.evaluation.scoring.blind import BASELINES, NEVER
 from svlta.generation.balance.tjsd import LEVELS, counts_at
 from svlta.generation.common.findings import Findings, Grid
 
+_BLIND = (*BASELINES, NEVER)
 _ORACLES = {
     "random_step": "a true step, at random",
     "longest_step": "the longest true step",
@@ -39,8 +40,10 @@ class Audit(Findings):
     notes: list[str]
 
     # Only of a corpus.
+    config: str
+    """The one that the figures above, the counts and the shortcuts are of."""
     shared: dict[str, int]
-    """How many videos and chains are in more than one split."""
+    """How many videos, chains and homes of stories are in more than one split."""
     counts: dict[str, dict[str, int]]
     configs: dict[str, dict[str, Any]]
     shortcuts: dict[str, Any]
@@ -49,7 +52,7 @@ class Audit(Findings):
         """The sentences that come before the tables."""
         video, moment = self.video_seconds, self.moment_seconds
         lines = [
-            f"{self.n:,} rows in {self.videos:,} videos.",
+            f"{self.n:,} rows in {self.videos:,} videos" + (f" of {self.config}." if "config" in self else "."),
             f"Videos last {video['mean']:.1f} s on average and {video['most']:.1f} s at most; moments "
             f"{moment['mean']:.1f} s on average and {moment['least']:.1f} s at least.",
         ]
@@ -75,13 +78,13 @@ class Audit(Findings):
         oracles = [[label, f"{self.shortcuts[name]:.1f}"] for name, label in _ORACLES.items() if name in self.shortcuts]
         grids: list[Grid] = [
             (["Evenness", "least", "most"], counts),
-            (["Config", "rows", "TJSD", *BASELINES], configs),
+            (["Config", "rows", "TJSD", *_BLIND], configs),
             (["An oracle that answers", "mIoU"], oracles),
         ]
         if cuts := self.shortcuts.get("change_points"):
             header = ["Cutting without a query at", f"of {cuts['boundaries']} boundaries, found within {TOLERANCE:g} s"]
             grids.append((header, [[label, f"{cuts[name]:.0f}%"] for name, label in _CUTS.items()]))
-        return grids
+        return [grid for grid in grids if grid[1]]
 
     def print(self, console: Console) -> None:
         console.print("\n".join(self.headline()), soft_wrap=True)
@@ -92,7 +95,8 @@ class Audit(Findings):
 
 
 def _config_row(name: str, split: dict[str, Any]) -> list[str]:
-    blind = [f"{split['blind'][baseline]:.1f}" if "blind" in split else "" for baseline in BASELINES]
+    scores = split.get("blind", {})
+    blind = [f"{scores[baseline]:.1f}" if baseline in scores else "" for baseline in _BLIND]
     return [name, f"{split['n']:,}", f"{split['tjsd']:.3f}", *blind]
 
 

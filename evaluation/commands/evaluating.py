@@ -27,7 +27,7 @@ def score(
 ) -> None:
     """Score predictions: R1 and mIoU, with intervals and the blind baselines.
 
-    Each line has an `id`, and either `start` and `end` in seconds or the model's raw `answer`.
+    Each line has an `id`, and the model's raw `answer`, its `start` and `end` in seconds, or its list of `spans`.
 
     Example: `svlta score runs/blind/predictions.jsonl --config qa`
     """
@@ -75,12 +75,12 @@ def evaluate(
     videos: options.Videos = None,
     fit: options.Fit = None,
     prompt: Annotated[
-        str | None, _asking("With {query}, and if you like {duration} and {n_frames}. By default the paper's.")
+        str | None, _asking("With {query}, and if you like {duration} and {n_frames}. By default the config's.")
     ] = None,
     column: Annotated[
         str | None, _asking("The text to ask about: query (the default), sentence or paraphrase.")
     ] = None,
-    frames: Annotated[int | None, _asking("How many even frames; by default 32. With --fps, the most.")] = None,
+    frames: Annotated[int | None, _asking(options.FRAMES)] = None,
     fps: Annotated[float | None, _asking("Frames at this rate, in place of a fixed number.")] = None,
     size: Annotated[str | None, _asking("The frames' WIDTHxHEIGHT; by default 448x336.")] = None,
     unit: Annotated[

@@ -21,7 +21,7 @@ def lmms_eval(
     as_json: options.AsJson = False,
     prompt: Annotated[str | None, _asking("With {query}. By default the config's.")] = None,
     column: Annotated[str | None, _asking("query (the default), sentence or paraphrase.")] = None,
-    frames: Annotated[int | None, _asking("How many even frames; by default 32. With --fps, the most.")] = None,
+    frames: Annotated[int | None, _asking(options.FRAMES)] = None,
     fps: Annotated[float | None, _asking("Frames at this rate, in place of a fixed number.")] = None,
     size: Annotated[str | None, _asking("The frames' WIDTHxHEIGHT; by default 448x336.")] = None,
     unit: Annotated[str | None, _asking("seconds (the default), percent or frames.")] = None,

@@ -84,7 +84,8 @@ def train(
 ) -> Trained:
     """Train a grounding model, and keep in `out` the epoch that does best on validation. Call it again to resume.
 
-    `size` is "small" or "published". Under `accelerate launch`, every process gets the result.
+    It learns from the rows that have one span. `size` is "small" or "published". Under `accelerate launch`, every
+    process gets the result.
 
     Example:
         svlta.train("vslnet", "default", features="features", epochs=2, out="models/vslnet").validation_mIoU

@@ -8,6 +8,7 @@ from torch.nn.utils.rnn import pad_sequence
 from svlta.evaluation.grounding.encoders import encode_sentences
 from svlta.evaluation.grounding.models.blocks import Batch, Grounder
 from svlta.evaluation.grounding.store import Store
+from svlta.generation.activity.vocabulary import unnumbered
 from svlta.generation.recipes.stored import recipe_of
 from svlta.generation.rows.table import classes, spans
 
@@ -39,7 +40,7 @@ class Examples:
         self._asked = [1 << index for index in asked.tolist()]
         for slot, first in zip(*np.unique(self.slots, return_index=True), strict=True):
             recipe = recipe_of({"recipe": self.rows["recipe"][first].as_py()})
-            self._shown[slot] = sum({bits.get(step.action, 0) for _, step in recipe.timeline()})
+            self._shown[slot] = sum({bits.get(unnumbered(step.action), 0) for _, step in recipe.timeline()})
 
     def batch(self, indices: np.ndarray, device: torch.device | str) -> Batch:
         slots = self.slots[indices]

@@ -17,6 +17,7 @@ from svlta.evaluation.scoring.metrics import iou
 from svlta.evaluation.scoring.predictions import Prediction
 from svlta.generation.common.errors import SVLTAError
 from svlta.generation.common.files import digest
+from svlta.generation.rows.span_lists import has_spans
 
 
 class TrainedModel(Model):
@@ -35,7 +36,7 @@ class TrainedModel(Model):
         self._model.to(hardware()[0])
         self._examples = Examples(rows, store, column)
         self._index = {name: index for index, name in enumerate(rows["id"].to_pylist())}
-        self.grid_ceiling = self._ceiling()
+        self.grid_ceiling = None if has_spans(rows) else self._ceiling()
         self.identity = {
             "route": "grounding",
             "name": record.model,

@@ -29,6 +29,7 @@ from svlta.generation.common.errors import SVLTAError, check_choice
 from svlta.generation.common.files import data_file
 from svlta.generation.common.outputs import Output
 from svlta.generation.corpus.reader import Corpus, fingerprint
+from svlta.generation.rows.span_lists import with_one_span
 
 SIZES = data_file(__file__, "models")
 _SMALL_SCHEDULE_ROWS = 9000
@@ -46,10 +47,11 @@ class TrainingData:
 
     @classmethod
     def of(cls, corpus: Corpus, config: str) -> "TrainingData":
+        """The models give one span, so they learn from the rows that have one."""
         return cls(
-            corpus.rows(config, "train"),
-            corpus.rows(config, "validation"),
-            {"corpus": corpus.manifest.fingerprint, "config": config},
+            with_one_span(corpus.rows(config, "train")),
+            with_one_span(corpus.rows(config, "validation")),
+            {"corpus": corpus.manifest.stream(config).fingerprint, "config": config},
         )
 
 

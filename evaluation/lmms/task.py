@@ -8,7 +8,6 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-import numpy as np
 from PIL import Image
 
 from svlta.evaluation.asking.questions import Question
@@ -18,7 +17,7 @@ from svlta.evaluation.scoring.lmms_samples import FAILED, QUESTION, from_reply
 from svlta.evaluation.scoring.matching import question_hashes
 from svlta.evaluation.scoring.metrics import named, row_scores
 from svlta.evaluation.scoring.predictions import Prediction
-from svlta.evaluation.scoring.scorer import mark_one
+from svlta.evaluation.scoring.scorer import mark
 from svlta.generation.common.errors import SVLTAError
 from svlta.generation.common.files import read_record
 from svlta.generation.rows.table import spans
@@ -47,6 +46,7 @@ class Task:
         self._eval_set = record.eval_set()
         rows = self._eval_set.rows
         self._rows = {row["id"]: row for row in rows.to_pylist()}
+        self._index = {name: index for index, name in enumerate(self._rows)}
         self._asked = dict(zip(self._rows, question_hashes(rows), strict=True))
         self._rows_of_video = defaultdict(list)
         for row in self._rows.values():
@@ -87,9 +87,9 @@ class Task:
             "n_frames": len(self._asking.times(row["duration"])),
         }
         prediction = Prediction.model_validate(from_reply(question, replies[0]))
-        reading, iou = mark_one(prediction, row)
-        scores = named(row_scores(np.array([iou]))[0])
-        scores["read"] = 100.0 * (reading.span is not None)
+        marked = mark({row["id"]: prediction}, self._eval_set.rows.slice(self._index[row["id"]], 1))
+        scores = named(row_scores(marked.ious)[0])
+        scores["read"] = 100.0 * (marked.given[0] is not None)
         scores["failed"] = 100.0 * (prediction.why_empty == FAILED)
         # With its video beside each score, lmms-eval gives a standard error that is clustered by video.
         marks = {metric: {"score": score, "video_id": row["video_id"]} for metric, score in scores.items()}

@@ -16,6 +16,7 @@ from svlta.generation.common.findings import Findings, Grid
 from svlta.generation.common.outputs import Output
 from svlta.generation.corpus.reader import Corpus, films_in, with_films
 from svlta.generation.rows.configs import CONFIGS
+from svlta.generation.rows.span_lists import Spans, true_spans
 
 _SPLIT = "test"
 
@@ -75,13 +76,14 @@ def lmms_eval(
         "max_new_tokens": max_new_tokens,
     }
     corpus = Corpus.open(data)
-    eval_sets = {f"svlta_{config}": EvalSet.of_corpus(corpus, config, _SPLIT) for config in _configs_of(corpus)}
+    configs = _configs_of(corpus, column)
+    eval_sets = {f"svlta_{config}": EvalSet.of_corpus(corpus, config, _SPLIT) for config in configs}
     video_folder = None if videos is None else VideoFolder.at(Path(videos))
     with_files = None if video_folder is None else _count_with_files(eval_sets, video_folder)
 
     files: dict[str, Any] = {}
     for name, eval_set in eval_sets.items():
-        asking = routes.asking_of(options, eval_set.subject.config)
+        asking = routes.asking_of(options, CONFIGS[eval_set.subject.config])
         routes.check_column(asking, eval_set.rows)
         if video_folder and (frames or fps or size or unit == "frames" or "{n_frames}" in asking.prompt):
             raise SVLTAError(
@@ -105,9 +107,11 @@ def lmms_eval(
     return Tasks(folder=Path(out).as_posix(), tasks=questions, with_files=with_files)
 
 
-def _configs_of(corpus: Corpus) -> list[str]:
-    """Those with test rows that can be shown."""
+def _configs_of(corpus: Corpus, column: str | None) -> list[str]:
+    """Those with test rows that can be shown and asked."""
     configs = [config for config in CONFIGS if corpus.manifest.rows.get(config, {}).get(_SPLIT)]
+    if column == "paraphrase" and corpus.manifest.paraphrases:
+        configs = [config for config in configs if not CONFIGS[config].has_spans]
     if not corpus.manifest.drawn:
         configs = [config for config in configs if len(with_films(corpus.planned(config, _SPLIT), corpus.films))]
     if not configs:
@@ -128,10 +132,16 @@ def _count_with_files(eval_sets: dict[str, EvalSet], videos: VideoFolder) -> dic
 
 def _files_of(name: str, record: TaskRecord, eval_set: EvalSet) -> dict[str, Any]:
     """The user's prompt and paths go only into the JSON record, where they cannot be taken for YAML or Python."""
-    docs = eval_set.rows.select(["id", "video_id", "start", "end"]).to_pylist()
+    rows = eval_set.rows.select(["id", "video_id"]).to_pylist()
+    docs = [row | {"target": _target(true)} for row, true in zip(rows, true_spans(eval_set.rows), strict=True)]
     return {
         f"{name}.json": record,
         f"{name}.jsonl": "".join(json.dumps(doc) + "\n" for doc in docs),
         f"{name}.py": filled(__file__, "task.py.jinja"),
         f"{name}.yaml": filled(__file__, "task.yaml.jinja", name=name, record=record, metrics=METRICS),
     }
+
+
+def _target(true: Spans) -> str:
+    """The right answer, which lmms-eval only logs."""
+    return " ".join(f"From {start} to {end} seconds." for start, end in true) or "Never."

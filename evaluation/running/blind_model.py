@@ -20,4 +20,8 @@ class BlindModel(Model):
         self._spans = dict(zip(rows["id"].to_pylist(), guesses(rows, fit)[best].tolist(), strict=True))
 
     def answer(self, questions: list[Question]) -> list[Prediction]:
-        return [question.spanned(*self._spans[question.id]) for question in questions]
+        return [self._answer(question) for question in questions]
+
+    def _answer(self, question: Question) -> Prediction:
+        start, end = self._spans[question.id]
+        return question.spanned(start, end) if start < end else question.listed([])

@@ -168,7 +168,7 @@ class _Evaluation:
         if self.model.sees_frames:
             score["between_frames"] = between_frames(self.eval_set.rows, self.asking.times)
         if self.model.sees_frames and self.asking.unit != "seconds":
-            score["pairs_read_as_seconds"] = sum(answer.start is not None for answer in answers.values())
+            score["pairs_read_as_seconds"] = sum(answer.times is not None for answer in answers.values())
         if self.model.grid_ceiling is not None:
             score["grid_ceiling"] = self.model.grid_ceiling
         running = {

@@ -9,15 +9,17 @@ from svlta.evaluation.asking.model import Model
 from svlta.evaluation.asking.questions import Asking
 from svlta.evaluation.running import inference
 from svlta.evaluation.scoring.predictions import Prediction
+from svlta.evaluation.scoring.scorer import reading_of
 from svlta.generation.common.console import err
 from svlta.generation.common.errors import SVLTAError
+from svlta.generation.rows.span_lists import Spans
 
 _ASKED_AGAIN = 5
 _SAME_SECONDS = 0.01  # a GPU's arithmetic wavers
 
 Row = dict[str, Any]
-Gist = tuple[float, float] | str | None
-"""What must stay the same in an answer: its span, or for a rewritten query its text."""
+Gist = Spans | str | None
+"""What must stay the same in an answer: its spans, or for a rewritten query its text."""
 
 
 def other_inputs(saved: dict[str, Prediction], rows: list[Row], sources: dict[str, str | None]) -> str | None:
@@ -32,8 +34,8 @@ def other_inputs(saved: dict[str, Prediction], rows: list[Row], sources: dict[st
     return f"Its answers were given on other files or features for {len(changed):,} videos, such as {min(changed)}."
 
 
-def _span(answer: Prediction, row: Row) -> Gist:
-    return answer.read(row["duration"], row["query"]).span
+def _spans(answer: Prediction, row: Row) -> Gist:
+    return reading_of(answer, row["duration"], row["query"], as_list="spans" in row)[1]
 
 
 def other_answers(
@@ -41,7 +43,7 @@ def other_answers(
     rows: list[Row],
     model: Model,
     asking: Asking,
-    gist: Callable[[Prediction, Row], Gist] = _span,
+    gist: Callable[[Prediction, Row], Gist] = _spans,
 ) -> str | None:
     """Ask a few saved questions again. That is the only way to notice new weights behind the same code."""
     if model.resumes != "if it answers the same":
@@ -83,9 +85,11 @@ def _evenly(rows: list[Row], count: int) -> list[Row]:
 
 def _same(one: Gist, other: Gist) -> bool:
     if isinstance(one, tuple) and isinstance(other, tuple):
-        return np.allclose(one, other, rtol=0, atol=_SAME_SECONDS)
+        return len(one) == len(other) and np.allclose(one, other, rtol=0, atol=_SAME_SECONDS)
     return one == other
 
 
 def _told(gist: Gist) -> str:
-    return "{:g} to {:g} s".format(*gist) if isinstance(gist, tuple) else f"{gist!r:.100}" if gist else "no span"
+    if isinstance(gist, tuple):
+        return ", ".join(f"{start:g} to {end:g} s" for start, end in gist)[:200] or "never"
+    return f"{gist!r:.100}" if gist else "no span"

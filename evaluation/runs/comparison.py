@@ -11,6 +11,7 @@ from svlta.evaluation.runs.differences import Differences, differences
 from svlta.evaluation.runs.eval_set import EvalSet
 from svlta.evaluation.runs.records import RunFolder, RunProtocol
 from svlta.evaluation.runs.run import Run
+from svlta.evaluation.scoring.breakdown import kinds_of
 from svlta.evaluation.scoring.metrics import (
     METRICS,
     flipped_sums,
@@ -40,6 +41,8 @@ class Comparison(Findings):
     """The first's lead in each metric."""
     ci: dict[str, list[float]]
     p: dict[str, float]
+    by_kind: dict[str, dict[str, Any]]
+    """For rows that have kinds: each one's rows `n`, both runs' `mIoU`, and its `difference`, `ci` and `p`."""
     read_again: bool
     protocols_differ_in: Differences
 
@@ -49,15 +52,14 @@ class Comparison(Findings):
         return against_another(self.difference["mIoU"], self.p["mIoU"], self.videos)
 
     def grids(self) -> list[Grid]:
-        header = ["", *(run["run"] for run in self.runs), "difference", "95% interval", "p"]
-        return [(header, [self._line(metric) for metric in METRICS])]
-
-    def _line(self, metric: str) -> list[str]:
-        scores = [f"{run[metric]:.1f}" for run in self.runs]
-        low, high = self.ci[metric]
-        bounds = f"{low:+z.1f} to {high:+z.1f}"
-        p = f"{self.p[metric]:.3f}".replace("0.000", "<0.001")
-        return [metric, *scores, f"{self.difference[metric]:+z.1f}", bounds, p]
+        header = [*(run["run"] for run in self.runs), "difference", "95% interval", "p"]
+        kinds = [_line(kind, own["mIoU"], own["difference"], own["ci"], own["p"]) for kind, own in self.by_kind.items()]
+        totals = [
+            _line(metric, [run[metric] for run in self.runs], self.difference[metric], self.ci[metric], self.p[metric])
+            for metric in METRICS
+        ]
+        grids: list[Grid] = [(["mIoU by kind", *header], kinds)] if kinds else []
+        return [*grids, (["", *header], totals)]
 
     def lines(self) -> list[str]:
         first, second = (run["run"] for run in self.runs)
@@ -72,6 +74,12 @@ class Comparison(Findings):
         if not self.read_again:
             lines.append("These are the scores that release 0.1 stored. To read the answers again, give --data.")
         return lines
+
+
+def _line(label: str, scores: list[float], difference: float, ci: list[float], p: float) -> list[str]:
+    bounds = f"{ci[0]:+z.1f} to {ci[1]:+z.1f}"
+    chance = f"{p:.3f}".replace("0.000", "<0.001")
+    return [label, *(f"{score:.1f}" for score in scores), f"{difference:+z.1f}", bounds, chance]
 
 
 def compare(first: Location | Run, second: Location | Run, data: Location = "svlta") -> Comparison:
@@ -105,10 +113,25 @@ def compare(first: Location | Run, second: Location | Run, data: Location = "svl
             "difference": named(lead.mean(axis=0)),
             "ci": named(interval(resampled_means(lead, video)), np.ndarray.tolist),
             "p": named(sign_flip_p(flipped_sums(lead, video))),
+            "by_kind": {kind: _within(group, ious, video) for kind, group in kinds_of(marks[0]).items()},
             "read_again": rows is not None,
             "protocols_differ_in": differences(one, other) | _other_inputs(*answers),
         }
     )
+
+
+def _within(group: np.ndarray, ious: list[np.ndarray], video: np.ndarray) -> dict[str, Any]:
+    """The comparison of mIoU on some of the rows."""
+    first, second = (100 * own[group] for own in ious)
+    lead = (first - second)[:, None]
+    _, video = np.unique(video[group], return_inverse=True)
+    return {
+        "n": len(lead),
+        "mIoU": [float(first.mean()), float(second.mean())],
+        "difference": float(lead.mean()),
+        "ci": interval(resampled_means(lead, video))[0].tolist(),
+        "p": float(sign_flip_p(flipped_sums(lead, video))[0]),
+    }
 
 
 def _folder(run: Location | Run) -> RunFolder:

@@ -21,10 +21,10 @@ from svlta.generation.common.errors import SVLTAError, check_choice
 from svlta.generation.common.files import Location, digest, well_formed
 from svlta.generation.common.release import LOOK
 from svlta.generation.corpus.reader import Corpus, fingerprint
-from svlta.generation.rows.table import SCHEMA, Rows, as_table
+from svlta.generation.rows.table import Rows, as_table, own_columns, schema_of
 
 _OWN_ROWS = "own rows"
-_DECIDING = ("id", "video_id", "recipe", "query", "sentence", "duration", "start", "end")
+_DECIDING = ("id", "video_id", "recipe", "query", "sentence", "duration", "start", "end", "spans")
 _HOLD_OUTS: dict[str, dict[str, Any]] = {
     "scene": {str(scene): scene for scene in SCENES},
     "agent": {agent: agent for agent in AGENTS},
@@ -53,8 +53,8 @@ class EvalSet:
         subject = Subject(
             config=config,
             split=split,
-            corpus=corpus.manifest.fingerprint,
-            rows=fingerprint(rows.select(SCHEMA.names)),
+            corpus=corpus.manifest.stream(config).fingerprint,
+            rows=fingerprint(own_columns(rows)),
             look=corpus.look,
         )
         return cls(rows, corpus.training_rows(config), subject, None, corpus.manifest.paraphrases).first(limit)
@@ -87,7 +87,8 @@ class EvalSet:
     def of_rows(cls, rows: Rows, fit: pa.Table | None = None) -> "EvalSet":
         """The user's own. A split of a corpus keeps its fingerprint, so runs on it compare however it was given."""
         table = completed(rows)
-        columns = SCHEMA.names if set(SCHEMA.names) <= set(table.column_names) else _DECIDING
+        ours = schema_of(table).names
+        columns = ours if set(ours) <= set(table.column_names) else _DECIDING
         content = fingerprint(table.select([name for name in columns if name in table.column_names]))
         is_drawn = "recipe" in table.column_names and "video" not in table.column_names
         look = LOOK if is_drawn else None
@@ -155,7 +156,7 @@ class EvalSet:
         rows = self.rows.filter(~unseen if "!=" in spelling else unseen)
         if not len(rows):
             raise SVLTAError(f"The test split has no rows with {spelling}. Generate a larger corpus.")
-        update = {"split": f"{self.subject.split}, {spelling}", "rows": fingerprint(rows.select(SCHEMA.names))}
+        update = {"split": f"{self.subject.split}, {spelling}", "rows": fingerprint(own_columns(rows))}
         return EvalSet(rows, self.fit and self.fit.filter(~unseen), self.subject.model_copy(update=update), None)
 
     def first(self, limit: int | None) -> "EvalSet":

@@ -34,7 +34,7 @@ class Subject(BaseModel):
     config: str
     split: str
     corpus: str
-    """The corpus's fingerprint."""
+    """The fingerprint of the corpus's configs that were planned with this one."""
     rows: str
     """The split's own fingerprint."""
     windows: str | None = None

@@ -20,7 +20,7 @@ _ANSWERS = "answers"
 _A_LOG = "[0-9a-f]" * 32 + ".jsonl"
 _RESULTS = (RESULT, FILE, MARKS, REPORT)
 # With these, the answers can be read and scored again without the corpus.
-_MARKED_COLUMNS = ("id", "video_id", "query", "duration", "start", "end", "windows")
+_MARKED_COLUMNS = ("id", "video_id", "query", "duration", "start", "end", "windows", "spans", "kind")
 
 
 class RunWriter:

@@ -1,4 +1,4 @@
-"""Where a score comes from: by verb, length and position, and whether one answer is given to everything."""
+"""Where a score comes from: by kind, verb, length and position, and whether one answer is given to everything."""
 
 from collections import Counter
 from typing import Any
@@ -6,42 +6,87 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from svlta.generation.rows.table import classes, spans
+from svlta.evaluation.scoring.metrics import named
+from svlta.generation.rows.span_lists import Spans, has_spans, span_counts
+from svlta.generation.rows.table import KINDS, classes, spans
 
 _LENGTHS = {"under 10% of the video": 0.1, "10 to 25%": 0.25, "25 to 50%": 0.5, "50% or more": np.inf}
 _POSITIONS = {"first third": 1 / 3, "middle third": 2 / 3, "last third": np.inf}
-_MAX_VERBS = 12
+_MAX_GROUPS = 12
+
+Groups = dict[str, np.ndarray]
+"""Which rows are in each group."""
 
 
-def breakdown(rows: pa.Table, ious: np.ndarray, blind: np.ndarray) -> dict[str, dict[str, dict[str, Any]]]:
-    """Rows, mIoU and the best blind baseline's mIoU in each group. A moment's position is that of its middle."""
-    start, end, duration = spans(rows)
-    groupings = {
-        "verb": classes(rows, "verb"),
-        "length": (list(_LENGTHS), np.digitize((end - start) / duration, list(_LENGTHS.values()))),
-        "position": (list(_POSITIONS), np.digitize((start + end) / 2 / duration, list(_POSITIONS.values()))),
+def breakdown(
+    rows: pa.Table, given: list[Spans | None], scores: np.ndarray, blind: np.ndarray
+) -> dict[str, dict[str, dict[str, Any]]]:
+    """Rows, mIoU and the best blind baseline's mIoU in each group, from the `row_scores`. A kind has more."""
+    says_never = _says_never(given)
+
+    def figures(title: str, group: np.ndarray) -> dict[str, Any]:
+        metrics = named(scores[group].mean(axis=0))
+        usual = {"n": int(group.sum()), "mIoU": metrics["mIoU"], "blind": float(100 * blind[group].mean())}
+        return usual | metrics | {"said_never": float(100 * says_never[group].mean())} if title == "kind" else usual
+
+    groupings = {"kind": kinds_of(rows), "verb": _by_column(rows, "verb"), **_by_moment(rows)}
+    return {
+        title: {name: figures(title, group) for name, group in groups.items()}
+        for title, groups in groupings.items()
+        if groups
     }
-    found = {}
-    for title, (names, group) in groupings.items():
-        counts, own, guessed = (np.bincount(group, weights) for weights in (None, ious, blind))
-        found[title] = {
-            names[index] or "none": {
-                "n": int(counts[index]),
-                "mIoU": float(100 * own[index] / counts[index]),
-                "blind": float(100 * guessed[index] / counts[index]),
-            }
-            for index in sorted(np.argsort(-counts, kind="stable")[:_MAX_VERBS])
-            if counts[index]
-        }
-    return found
 
 
-def commonest(given: np.ndarray, answers: list[str | None]) -> dict[str, Any]:
-    """The most frequent answer, and its percentage: a span however it was worded, or else the text itself."""
+def kinds_of(rows: pa.Table) -> Groups:
+    """Ours in their usual order, and then any of the user's own. The paper's rows have none."""
+    groups = _by_column(rows, "kind") if has_spans(rows) and "kind" in rows.column_names else {}
+    return {kind: groups[kind] for kind in KINDS if kind in groups} | groups
+
+
+def _by_column(rows: pa.Table, column: str) -> Groups:
+    """Only its commonest values."""
+    names, group = classes(rows, column)
+    largest = np.argsort(-np.bincount(group), kind="stable")[:_MAX_GROUPS]
+    return {names[index] or "none": group == index for index in sorted(largest)}
+
+
+def _by_moment(rows: pa.Table) -> dict[str, Groups]:
+    """Of the rows that have one span. Its position is that of its middle."""
+    start, end, duration = spans(rows)
+    has_one = span_counts(rows) == 1
+
+    def binned(shares: np.ndarray, limits: dict[str, float]) -> Groups:
+        bins = np.digitize(shares, list(limits.values()))
+        groups = {name: has_one & (bins == index) for index, name in enumerate(limits)}
+        return {name: group for name, group in groups.items() if group.any()}
+
+    return {
+        "length": binned((end - start) / duration, _LENGTHS),
+        "position": binned((start + end) / 2 / duration, _POSITIONS),
+    }
+
+
+def said_never(rows: pa.Table, given: list[Spans | None]) -> dict[str, float | None]:
+    """The percentage of rows answered "never", where nothing happens and where something does."""
+    says_never, is_never = _says_never(given), span_counts(rows) == 0
+    sides = {"rightly": says_never[is_never], "wrongly": says_never[~is_never]}
+    return {name: float(100 * said.mean()) if len(said) else None for name, said in sides.items()}
+
+
+def _says_never(given: list[Spans | None]) -> np.ndarray:
+    return np.array([own == () for own in given])
+
+
+def commonest(given: list[Spans | None], answers: list[str | None]) -> dict[str, Any]:
+    """The most frequent answer, and its percentage: spans however they were worded, or else the text itself."""
     counts = Counter(
-        f"{start:g} to {end:g} s" if not np.isnan(start) else repr(text)
-        for (start, end), text in zip(given.round(1).tolist(), answers, strict=True)
-        if text is not None or not np.isnan(start)
+        repr(text) if own is None else in_words(own)
+        for own, text in zip(given, answers, strict=True)
+        if text is not None or own is not None
     )
     answer, count = counts.most_common(1)[0] if counts else ("none", 0)
     return {"answer": answer if len(answer) <= 82 else f"{answer[:81]}…", "share": 100 * count / len(answers)}
+
+
+def in_words(given: Spans) -> str:
+    return ", ".join(f"{start:g} to {end:g} s" for start, end in np.round(given, 1).tolist()) or "never"

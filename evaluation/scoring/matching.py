@@ -1,16 +1,18 @@
 """Giving each row its prediction: never the row's own label, and never the answer to another question."""
 
 from collections import Counter
+from itertools import chain
 
 import pyarrow as pa
 
 from svlta.evaluation.scoring.predictions import HOW_TO_PREDICT, Prediction
 from svlta.generation.common.errors import SVLTAError
 from svlta.generation.common.files import digest
-from svlta.generation.rows.table import spans
+from svlta.generation.rows.span_lists import Spans, true_spans
 
 # Only a copy of a row has these.
 _LABEL_FIELDS = {"recipe", "action", "verb", "object", "room", "chain_id", "windows", "relevant_windows"}
+_LABEL_FIELDS |= {"kind", "home_id", "family_id"}
 _SCORE_FIELDS = {"score", "confidence"}
 _ROUNDING = 0.051  # seconds, for labels that were written with one decimal
 
@@ -55,12 +57,11 @@ def _check_questions(predictions: list[Prediction | None], rows: pa.Table) -> No
 
 
 def _without_labels(predictions: list[Prediction | None], rows: pa.Table) -> list[Prediction | None]:
-    """Adding a column to the rows leaves their `start` and `end` in each record."""
-    start, end, _ = spans(rows)
+    """Adding a column to the rows leaves their `start`, `end` and `spans` in each record."""
     is_label = {
-        index: abs(own.start - start[index]) < _ROUNDING and abs(own.end - end[index]) < _ROUNDING
-        for index, own in enumerate(predictions)
-        if own and own.start is not None and own.end is not None
+        index: _equals_label(own, true)
+        for index, (own, true) in enumerate(zip(predictions, true_spans(rows), strict=True))
+        if own and own.times is not None
     }
     all_labels = all(is_label.values())
     kept = list(predictions)
@@ -72,6 +73,15 @@ def _without_labels(predictions: list[Prediction | None], rows: pa.Table) -> lis
         if not (own.other_fields & _LABEL_FIELDS or (all_labels and holds_more)):
             continue
         if not has_empty_answer:
-            raise SVLTAError(f"The `start` and `end` of {own.id!r} are its row's own labels. {HOW_TO_PREDICT}.")
+            fields = "`start` and `end`" if own.spans is None else "`spans`"
+            raise SVLTAError(f"The {fields} of {own.id!r} are its row's own labels. {HOW_TO_PREDICT}.")
         kept[index] = Prediction(id=own.id, answer="")
     return kept
+
+
+def _equals_label(prediction: Prediction, true: Spans) -> bool:
+    given = prediction.times or []
+    label = true[:1] if prediction.spans is None else true
+    if len(given) != len(label):
+        return False
+    return all(abs(time - own) < _ROUNDING for time, own in zip(chain(*given), chain(*label), strict=True))

@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from svlta.generation.rows.span_lists import moments
 from svlta.generation.rows.table import spans
 
 THRESHOLDS = (0.1, 0.3, 0.5, 0.7, 0.9)
@@ -89,10 +90,10 @@ def interval(samples: np.ndarray) -> np.ndarray:
 
 def between_frames(rows: pa.Table, times_of: Callable[[float], list[float]]) -> float:
     """The percentage of moments that hold none of the times at which a video of their duration is sampled."""
-    start, end, duration = (column.tolist() for column in spans(rows))
+    start, end, duration = (column.tolist() for column in spans(moments(rows)))
     sampled = map(lru_cache(1024)(times_of), duration)
     missed = [
         bisect_left(times, first - 1e-9) == bisect_left(times, last - 1e-9)
         for times, first, last in zip(sampled, start, end, strict=True)
     ]
-    return float(100 * np.mean(missed))
+    return float(100 * np.mean(missed)) if missed else 0.0

@@ -1,8 +1,9 @@
-"""A prediction: an `id` and either `start` and `end` or a raw `answer`."""
+"""A prediction: an `id` and `start` and `end`, a list of `spans`, or a raw `answer`."""
 
 import json
 import math
 import re
+from dataclasses import replace
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, PositiveInt, field_validator, model_validator
@@ -12,7 +13,7 @@ from svlta.generation.common.files import well_formed
 from svlta.generation.common.privacy import without_folders
 
 FILTERED = "filtered by the server"
-HOW_TO_PREDICT = "Put the model's text in `answer`, or give only `id` and the model's own `start` and `end`"
+HOW_TO_PREDICT = "Put the model's text in `answer`, or give only `id` and the model's own `start` and `end` or `spans`"
 
 _A_MODELS_OUTPUT = re.compile(
     r"(?:pred(?:icted|ictions?)?|model|generated)?_?(?:start|end|span|answer|output|response|completion|reply)s?$"
@@ -26,6 +27,8 @@ class Prediction(BaseModel):
     id: str
     start: float | None = None
     end: float | None = None
+    spans: list[tuple[float, float]] | None = None
+    """Every time that fits. An empty list says that the event never happens."""
     answer: str | None = None
     unit: Literal["seconds", "percent", "frames"] = "seconds"
     n_frames: PositiveInt | None = None
@@ -53,8 +56,8 @@ class Prediction(BaseModel):
         own = {name: record[name] for name in _FIELDS if name in record}
         own |= {name: well_formed(value) for name, value in own.items() if isinstance(value, str)}
         if own.get("answer") is not None:
-            # Beside an answer, a start and an end may well be the row's labels.
-            return {name: value for name, value in own.items() if name not in ("start", "end")}
+            # Beside an answer, times may well be the row's labels.
+            return {name: value for name, value in own.items() if name not in ("start", "end", "spans")}
         return own | {"other_fields": record.keys() - own.keys()}
 
     @field_validator("start", "end", mode="before")
@@ -63,6 +66,16 @@ class Prediction(BaseModel):
         if isinstance(time, bool):
             raise ValueError(f"expected seconds, not {time}")
         return time
+
+    @field_validator("spans", mode="before")
+    @classmethod
+    def _are_pairs(cls, spans: Any) -> Any:
+        spans = spans.tolist() if hasattr(spans, "tolist") else spans
+        if spans is None:
+            return None
+        if not (isinstance(spans, list | tuple) and all(map(_is_pair, spans))):
+            raise ValueError("expected a list of [start, end] in seconds, or [] for never")
+        return [tuple(map(cls._is_no_flag, span)) for span in spans]
 
     @field_validator("served_by")
     @classmethod
@@ -74,29 +87,52 @@ class Prediction(BaseModel):
         if "answer" not in self.model_fields_set:
             if rivals := sorted(filter(_A_MODELS_OUTPUT.match, self.other_fields)):
                 raise ValueError(f"it has `{rivals[0]}`, which is not read. {HOW_TO_PREDICT}")
-            if not {"start", "end"} <= self.model_fields_set:
-                raise ValueError("give both `start` and `end`, or an `answer`")
+            if not ({"start", "end"} <= self.model_fields_set or "spans" in self.model_fields_set):
+                raise ValueError("give both `start` and `end`, or `spans`, or an `answer`")
+        if self._has_two_readings():
+            raise ValueError(f"its `start` and `end` are not the first of its `spans`. {HOW_TO_PREDICT}")
         if self.unit == "frames" and not self.n_frames:
             raise ValueError("the unit `frames` needs `n_frames`")
-        if self.unit != "seconds" and self.start is not None:
-            raise ValueError("`start` and `end` are in seconds; `unit` is for an `answer`")
+        if self.unit != "seconds" and self.times is not None:
+            raise ValueError("`start`, `end` and `spans` are in seconds; `unit` is for an `answer`")
         return self
+
+    def _has_two_readings(self) -> bool:
+        """One of them would be the row's label, and nothing says which."""
+        if self.spans is None or not {"start", "end"} & self.model_fields_set:
+            return False
+        return (self.start, self.end) != (self.spans[0] if self.spans else (None, None))
+
+    @property
+    def times(self) -> list[tuple[float, float]] | None:
+        """The spans that it gives as numbers, if it is no text."""
+        if self.spans is not None:
+            return self.spans
+        return None if self.start is None or self.end is None else [(self.start, self.end)]
 
     def read(self, duration: float, query: str | None) -> Reading:
         if self.why_empty == FILTERED:
             return Reading.empty("refused")
-        if self.start is None or self.end is None:
+        if (times := self.times) is None:
             text = self.answer or ""
             return parse_answer(text, duration, self.unit, self.n_frames, query=query, cut_off=self.cut_off)
-        if not math.isfinite(self.start + self.end):
+        if not times:
+            return Reading.empty("absent")
+        if not all(math.isfinite(start + end) for start, end in times):
             return Reading.empty("unreadable")
-        return within([(self.start, self.end)], duration)
+        # Where one span is wanted, a list has its best first.
+        first = within(times[:1], duration)
+        return replace(within(times, duration), span=first.span, span_status=first.status)
 
     def line(self) -> str:
         return json.dumps(self.model_dump(exclude_unset=True)) + "\n"
 
 
 _FIELDS = [name for name in Prediction.model_fields if name != "other_fields"]
+
+
+def _is_pair(span: Any) -> bool:
+    return (isinstance(span, list | tuple) or getattr(span, "ndim", 0) == 1) and len(span) == 2
 
 
 def _from_qvhighlights(name: Any, windows: list[Any]) -> dict[str, Any]:

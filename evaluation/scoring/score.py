@@ -18,10 +18,14 @@ class Commonest(TypedDict):
     share: float
 
 
-class Group(TypedDict):
-    n: int
-    mIoU: float
-    blind: float
+class Never(TypedDict):
+    rightly: float | None
+    """Of the rows where nothing happens, the percentage answered "never". None if there are no such rows."""
+    wrongly: float | None
+    """The same of the other rows."""
+
+
+_KIND_COLUMNS = ("R1@0.3", "R1@0.5", "R1@0.7", "mIoU", "blind", "said_never")
 
 
 class Score(Findings):
@@ -49,8 +53,10 @@ class Score(Findings):
     empty: dict[str, int]
     """How many replies were empty, for each reason."""
     commonest: Commonest
-    by: dict[str, dict[str, Group]]
-    """By verb, length and position."""
+    by: dict[str, dict[str, dict[str, float]]]
+    """By verb, length and position: `n`, `mIoU` and `blind`. By kind, also each R1 and `said_never`."""
+    never: Never
+    """Only for rows that have `spans`."""
 
     @property
     def verdict(self) -> Verdict:
@@ -59,11 +65,12 @@ class Score(Findings):
 
     @property
     def share_read(self) -> float:
-        return (self.answers["parsed"] + self.answers["clipped"]) / self.n
+        return (self.answers["parsed"] + self.answers["clipped"] + self.answers.get("absent", 0)) / self.n
 
     def grids(self) -> list[Grid]:
-        # The totals come last, where the eye is when a command ends.
-        return [*self.breakdowns(), self.totals()]
+        # The kinds and the totals come last, where the eye is when a command ends.
+        titles = sorted(self.by, key=lambda title: title == "kind")
+        return [*map(self._breakdown, titles), self.totals()]
 
     def lines(self) -> list[str]:
         return [self.headline(), *self.remarks()]
@@ -77,13 +84,15 @@ class Score(Findings):
         return ["", *METRICS], [line("model", self), intervals, *baselines]
 
     def breakdowns(self) -> list[Grid]:
-        def line(name: str, group: Group) -> list[str]:
-            return [name, f"{group['n']:,}", f"{group['mIoU']:.1f}", f"{group['blind']:.1f}"]
+        return [self._breakdown(title) for title in self.by]
 
-        return [
-            ([f"By {title}", "rows", "mIoU", "blind"], [line(name, group) for name, group in groups.items()])
-            for title, groups in self.by.items()
+    def _breakdown(self, title: str) -> Grid:
+        columns = _KIND_COLUMNS if title == "kind" else ("mIoU", "blind")
+        lines = [
+            [name, f"{group['n']:,}", *(f"{group[column]:.1f}" for column in columns)]
+            for name, group in self.by[title].items()
         ]
+        return [f"By {title}", "rows", *(column.replace("_", " ") for column in columns)], lines
 
     def headline(self) -> str:
         if self.verdict == "too early":
@@ -100,10 +109,23 @@ class Score(Findings):
             f"Clipped to the video: {shares['clipped']:.1%}. Cut off at the token limit: {self.cut_off / self.n:.1%}.",
             f"The commonest answer, {self.commonest['answer']}, is {self.commonest['share']:.1f}% of all.",
         ]
+        if never := self.about_never():
+            lines.append(never)
         if self.empty:
             reasons = ", ".join(f"{count:,} {reason}" for reason, count in self.empty.items())
             lines.append(f"Empty replies: {reasons}.")
         return lines
+
+    def about_never(self) -> str:
+        if "never" not in self:
+            return ""
+        sides = {"rightly": (self.never["rightly"], "does not happen"), "wrongly": (self.never["wrongly"], "happens")}
+        said = [
+            f"{name} on {share:.1f}% of the queries whose event {what}"
+            for name, (share, what) in sides.items()
+            if share is not None
+        ]
+        return f"It said never {', and '.join(said)}."
 
 
 def gap(value: float, low: float, high: float) -> str:

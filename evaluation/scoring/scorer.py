@@ -1,23 +1,22 @@
 """From predictions and rows to a score that never stands alone."""
 
 from collections import Counter
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from svlta.evaluation.parsing.answers import Reading
 from svlta.evaluation.scoring.blind import best_of
-from svlta.evaluation.scoring.breakdown import breakdown, commonest
+from svlta.evaluation.scoring.breakdown import breakdown, commonest, said_never
 from svlta.evaluation.scoring.matching import matched
-from svlta.evaluation.scoring.metrics import best_iou, interval, iou, named, resampled_means, row_scores
+from svlta.evaluation.scoring.metrics import best_iou, interval, named, resampled_means, row_scores
 from svlta.evaluation.scoring.predictions import Prediction
 from svlta.evaluation.scoring.score import Score
+from svlta.evaluation.scoring.unions import merged, union_iou
+from svlta.generation.rows.span_lists import Spans, has_spans, true_spans
 from svlta.generation.rows.table import classes, spans
 
-STATUSES = ("parsed", "clipped", "refused", "unreadable", "missing")
+STATUSES = ("parsed", "clipped", "absent", "refused", "unreadable", "missing")
 
 
 @dataclass(frozen=True)
@@ -27,37 +26,41 @@ class Marked:
     rows: pa.Table
     predictions: list[Prediction | None]
     statuses: list[str]
-    spans: np.ndarray
+    given: list[Spans | None]
+    """None where there is no answer to score. An empty list is the answer "never"."""
     ious: np.ndarray
-
-
-def mark_one(prediction: Prediction, row: Mapping[str, Any]) -> tuple[Reading, float]:
-    """How one answer is read, and its IoU."""
-    reading = prediction.read(row["duration"], row.get("query"))
-    if reading.span is None:
-        return reading, 0.0
-    windows = np.array(row.get("windows") or [(row["start"], row["end"])], dtype=float)
-    start, end = np.array(reading.span)
-    return reading, float(iou(start, end, windows[:, 0], windows[:, 1]).max())
 
 
 def mark(predictions: dict[str, Prediction], rows: pa.Table) -> Marked:
     ordered = matched(predictions, rows)
     queries = rows["query"].to_pylist() if "query" in rows.column_names else [None] * len(rows)
-    readings = [
-        prediction.read(duration, query) if prediction else None
+    read = [
+        reading_of(prediction, duration, query, has_spans(rows))
         for prediction, duration, query in zip(ordered, spans(rows)[2].tolist(), queries, strict=True)
     ]
-    given = np.array([reading.span if reading and reading.span else (np.nan, np.nan) for reading in readings])
-    statuses = [_status_of_one_span(reading) for reading in readings]
-    return Marked(rows, ordered, statuses, given, best_iou(given, rows))
+    given = [own for _, own in read]
+    return Marked(rows, ordered, [status for status, _ in read], given, _ious(given, rows))
 
 
-def _status_of_one_span(reading: Reading | None) -> str:
-    """Where the event always happens, to say that it does not is to refuse."""
-    if reading is None:
-        return "missing"
-    return "refused" if reading.span_status == "absent" else reading.span_status
+def reading_of(
+    prediction: Prediction | None, duration: float, query: str | None, as_list: bool
+) -> tuple[str, Spans | None]:
+    """Its status, and the spans that count: all that it gives `as_list`, and else its one answer."""
+    if prediction is None:
+        return "missing", None
+    reading = prediction.read(duration, query)
+    if as_list:
+        return reading.status, reading.spans if reading.spans or reading.status == "absent" else None
+    # Where the event always happens, to say that it does not is to refuse.
+    status = "refused" if reading.span_status == "absent" else reading.span_status
+    return status, (reading.span,) if reading.span else None
+
+
+def _ious(given: list[Spans | None], rows: pa.Table) -> np.ndarray:
+    if not has_spans(rows):
+        return best_iou(np.array([own[0] if own else (np.nan, np.nan) for own in given]), rows)
+    pairs = zip(given, true_spans(rows), strict=True)
+    return np.array([0.0 if own is None else union_iou(merged(own), merged(true)) for own, true in pairs])
 
 
 def summary(marked: Marked, blind: dict[str, np.ndarray], strict: bool = False) -> Score:
@@ -66,6 +69,8 @@ def summary(marked: Marked, blind: dict[str, np.ndarray], strict: bool = False) 
     scores, lead = row_scores(marked.ious, strict), 100 * (marked.ious - blind[best])
     bounds = interval(resampled_means(np.column_stack([scores, lead]), video))
     counts = Counter(marked.statuses)
+    are_lists = has_spans(marked.rows)
+    answers = [prediction.answer if prediction else None for prediction in marked.predictions]
     return Score(
         {
             "n": len(marked.rows),
@@ -76,12 +81,11 @@ def summary(marked: Marked, blind: dict[str, np.ndarray], strict: bool = False) 
             "blind": {name: float(100 * ious.mean()) for name, ious in blind.items()},
             "blind_scores": {name: named(row_scores(ious, strict).mean(axis=0)) for name, ious in blind.items()},
             "lead": {"over": best, "mIoU": float(lead.mean()), "ci": bounds[-1].tolist()},
-            "answers": {status: counts[status] for status in STATUSES},
+            "answers": {status: counts[status] for status in STATUSES if are_lists or status != "absent"},
             "cut_off": sum(prediction.cut_off for prediction in marked.predictions if prediction),
             "empty": dict(Counter(own.why_empty for own in marked.predictions if own and own.why_empty)),
-            "commonest": commonest(
-                marked.spans, [prediction.answer if prediction else None for prediction in marked.predictions]
-            ),
-            "by": breakdown(marked.rows, marked.ious, blind[best]),
+            "commonest": commonest(marked.given, answers),
+            "by": breakdown(marked.rows, marked.given, scores, blind[best]),
+            **({"never": said_never(marked.rows, marked.given)} if are_lists else {}),
         }
     )

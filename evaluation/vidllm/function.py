@@ -18,6 +18,8 @@ from svlta.generation.common.files import digest
 
 _ARGUMENTS = ("frames", "times", "duration", "query", "prompt")
 _ONLY_IF_NAMED = ("id",)
+# These can all be turned into two numbers, or none, and are no times.
+_NO_SEQUENCES = (str, bytes, bytearray, memoryview, Set, Mapping)
 
 
 class FunctionModel(Model):
@@ -67,11 +69,14 @@ class FunctionModel(Model):
         arguments = {argument: copy(getattr(question, argument)) for argument in self._wanted}
         with _users_code(f"{name} failed on {question.id}", self._file):
             given = self._function(**arguments)
+            given = list(given) if isinstance(given, Iterator) else given
         if given is None or isinstance(given, str):
             return question.said(given or "")
         if pair := _as_seconds(given):
             return question.spanned(*pair)
-        raise SVLTAError(f"{name} must return text or a pair of seconds, not {given!r:.100}.")
+        if (pairs := _as_spans(given)) is not None:
+            return question.listed(pairs)
+        raise SVLTAError(f"{name} must return text or a pair of seconds, or a list of pairs, not {given!r:.100}.")
 
 
 def _arguments_of(function: Callable[..., Any], name: str) -> list[str]:
@@ -100,9 +105,18 @@ def _users_code(failure: str, file: str | None) -> Iterator[None]:
         raise SVLTAError(f"{failure}{line}: {type(error).__name__}: {error}") from error
 
 
+def _as_spans(given: Any) -> list[tuple[float, float]] | None:
+    if isinstance(given, _NO_SEQUENCES):
+        return None
+    try:
+        pairs = [_as_seconds(item) for item in given]
+    except TypeError:
+        return None
+    return None if None in pairs else list(filter(None, pairs))
+
+
 def _as_seconds(given: Any) -> tuple[float, float] | None:
-    """Bytes, flags, sets and dictionaries can all be turned into two numbers, and are no pair of times."""
-    if isinstance(given, bytes | bytearray | memoryview | Set | Mapping):
+    if isinstance(given, _NO_SEQUENCES):
         return None
     try:
         # An array's or a tensor's items become Python's own.

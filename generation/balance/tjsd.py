@@ -4,6 +4,8 @@ import numpy as np
 import pyarrow as pa
 from scipy.special import rel_entr
 
+from svlta.generation.common.errors import SVLTAError
+from svlta.generation.rows.span_lists import moments
 from svlta.generation.rows.table import Rows, as_table, classes, spans
 
 PARTS = 10
@@ -64,7 +66,10 @@ def tjsd(rows: Rows) -> dict[str, float]:
     Example:
         svlta.tjsd(rows)["process"]
     """
-    return {level: float(divergence(counts).mean()) for level, counts in _tables(as_table(rows)).items()}
+    table = moments(as_table(rows))
+    if not len(table):
+        raise SVLTAError("Nothing happens in any of these rows, so they have no temporal bias.")
+    return {level: float(divergence(counts).mean()) for level, counts in _tables(table).items()}
 
 
 def tjsd_by_chance(table: pa.Table, rng: np.random.Generator, draws: int = 50) -> dict[str, float]:

@@ -2,7 +2,7 @@
 
 import hashlib
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -19,9 +19,9 @@ from svlta.generation.common.errors import SVLTAError, check_choice
 from svlta.generation.common.files import read_record
 from svlta.generation.common.hub import local_or_fetched
 from svlta.generation.common.release import LOOK
-from svlta.generation.rows.configs import CONFIGS
+from svlta.generation.rows.configs import CONFIGS, fitted_on, stream_of
 from svlta.generation.rows.labels import check_labels
-from svlta.generation.rows.table import SCHEMA, Configs, as_table
+from svlta.generation.rows.table import Configs, as_table, schema_of
 
 FORMAT = 1
 MANIFEST = "manifest.json"
@@ -32,15 +32,32 @@ Look = int | Literal["virtualhome"]
 Name = Annotated[str, Field(pattern=r"^\w{1,64}$")]
 
 
+class Stream(BaseModel):
+    """Configs that were planned together. Whatever else their corpus holds, these say which they are."""
+
+    settings: dict[str, Any]
+    fingerprint: Name
+
+
 class Manifest(BaseModel):
     format: int
     package: str
     look: int
     settings: dict[str, Any]
+    """Those of its first stream."""
     fingerprint: Name
     """Of the rows without any paraphrases, so that adding those leaves earlier runs comparable."""
     paraphrases: Name | None = None
     rows: dict[Name, dict[Name, int]]
+    streams: dict[Name, Stream] = {}
+
+    def stream(self, config: str) -> Stream:
+        """Release 0.1 listed none, as it had only one."""
+        return self.streams.get(stream_of(config)) or Stream(settings=self.settings, fingerprint=self.fingerprint)
+
+    @property
+    def settings_by_stream(self) -> dict[str, dict[str, Any]]:
+        return {stream_of(config): self.stream(config).settings for config in self.rows}
 
     @property
     def content(self) -> str:
@@ -71,16 +88,19 @@ def fingerprint(*tables: pa.Table) -> str:
     digest = hashlib.sha256()
     for table in tables:
         for batch in table.to_batches(20_000):
-            columns = [
-                pc.round(pc.multiply(column, 1000)).cast(pa.int64()) if column.type == pa.float64() else column
-                for column in batch
-            ]
-            lines = pc.binary_join_element_wise(
-                *(column.cast(pa.string()) for column in columns), "", "\x1f", null_handling="replace"
-            )
+            lines = pc.binary_join_element_wise(*map(_as_text, batch), "", "\x1f", null_handling="replace")
             digest.update("".join(lines.to_pylist()).encode())
         digest.update(b"\x1e")
     return digest.hexdigest()[:16]
+
+
+def _as_text(column: pa.Array) -> pa.Array:
+    """Times are in whole milliseconds."""
+    if pa.types.is_list(column.type):
+        return pc.binary_join(pa.ListArray.from_arrays(column.offsets, _as_text(column.values)), ",")
+    if column.type == pa.float64():
+        column = pc.round(pc.multiply(column, 1000)).cast(pa.int64())
+    return column.cast(pa.string())
 
 
 def films_in(folder: Path) -> dict[str, str]:
@@ -149,8 +169,18 @@ class Corpus:
             err.print(f"{len(filmed):,} of the {len(rows):,} rows of {config} {split} are filmed, and only they count.")
         return filmed
 
-    def planned(self, config: str, split: str) -> pa.Table:
+    def check_has(self, config: str) -> None:
+        if config in CONFIGS and config not in self.manifest.rows:
+            if not (self.manifest.drawn or CONFIGS[config].can_be_filmed):
+                raise SVLTAError(f"A corpus for VirtualHome has no {config!r}. Make one with plain `svlta generate`.")
+            raise SVLTAError(
+                f"The corpus in {self.folder} has no {config!r}. Add it with `svlta generate --config {config}`, "
+                "giving the corpus's folder as --out."
+            )
         check_choice("config", config, self.manifest.rows)
+
+    def planned(self, config: str, split: str) -> pa.Table:
+        self.check_has(config)
         check_choice("split", split, self.manifest.rows[config], f" in {config}")
         name = self.manifest.file(config, split)
         path = self.folder / name
@@ -158,19 +188,20 @@ class Corpus:
             raise SVLTAError(f"{path} is missing. Generate or download the corpus again.")
         try:
             with pq.ParquetFile(pa.BufferReader(self.contents[name]), page_checksum_verification=True) as file:
-                return as_table(file.read(), *SCHEMA.names)
+                rows = file.read()
+            return as_table(rows, *schema_of(rows).names)
         except (pa.ArrowException, OSError, SVLTAError) as error:
             raise SVLTAError(f"{path} is damaged ({error}). Generate or download the corpus again.") from None
 
-    def configs(self) -> Configs:
+    def configs(self, names: Iterable[str] | None = None) -> Configs:
         return {
-            config: {split: self.planned(config, split) for split in splits}
-            for config, splits in self.manifest.rows.items()
+            config: {split: self.planned(config, split) for split in self.manifest.rows[config]}
+            for config in (self.manifest.rows if names is None else names)
         }
 
     def training_rows(self, config: str) -> pa.Table | None:
         """The rows that the config's blind baselines are fitted on."""
-        fit_on = CONFIGS[config].fit_on if config in CONFIGS else None
+        fit_on = fitted_on(config)
         return self.planned(fit_on, "train") if fit_on else None
 
     def mention_look(self) -> None:

@@ -1,9 +1,10 @@
-"""From settings to the rows of all five configs."""
+"""From settings to the rows of each config."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import partial
 from random import Random
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -14,13 +15,14 @@ from svlta.generation.activity.vocabulary import AGENTS, SCENES
 from svlta.generation.balance import subsets
 from svlta.generation.balance.filters import FILTERS
 from svlta.generation.balance.tjsd import SPANNED
+from svlta.generation.common.errors import SVLTAError, check_choice
 from svlta.generation.homes.builtin import builtin_home
 from svlta.generation.planning.annotation import annotate
 from svlta.generation.planning.candidates import ChainSupply
 from svlta.generation.planning.planner import Manuscript, plan
 from svlta.generation.planning.quotas import Brief, leaning_shares
 from svlta.generation.planning.settings import Settings
-from svlta.generation.rows.configs import CONFIGS, PAPER_STREAM
+from svlta.generation.rows.configs import CONFIGS, PAPER_STREAM, in_usual_order
 from svlta.generation.rows.table import Configs, Row, table_of
 
 _VIDEOS, _ROWS = 25_500, 79_500  # at scale 1, before filtering
@@ -61,24 +63,52 @@ def briefs(settings: Settings) -> tuple[list[Brief], Brief]:
     return default, needle
 
 
-def videos_to_plan(settings: Settings) -> int:
-    default, needle = briefs(settings)
-    return sum(brief.videos for brief in (*default, needle))
+def configs_to_make(settings: Settings, asked: Collection[str] | None = None) -> list[str]:
+    """Those asked for, with the ones that their blind baselines are fitted on. By default, all that can be played."""
+    playable = [name for name, config in CONFIGS.items() if config.can_be_filmed or settings.simulator == "builtin"]
+    if asked is None:
+        return playable
+    if not asked:
+        raise SVLTAError(f"Name at least one config of {', '.join(CONFIGS)}.")
+    for name in asked:
+        check_choice("config", name, CONFIGS)
+        check_choice("config", name, playable, " for VirtualHome, which films only the paper's")
+    return in_usual_order({*asked, *(CONFIGS[name].fit_on or name for name in asked)})
+
+
+def videos_to_plan(settings: Settings, configs: Collection[str]) -> int:
+    return sum(_PLANNERS[stream].videos(settings) for stream in _streams(configs))
 
 
 def generate(
-    settings: Settings, advance: Callable[[], None] = lambda: None, homes: list[Home] | None = None
+    settings: Settings,
+    configs: Collection[str] | None = None,
+    advance: Callable[[], None] = lambda: None,
+    homes: list[Home] | None = None,
 ) -> Configs:
-    """`advance` is called once for each planned video. The homes are the built-in ones unless given."""
+    """Only the streams of the `configs` are planned, and a config's rows are the same whichever others are made.
+
+    `advance` is called once for each planned video. The paper's homes are the built-in ones unless given.
+    """
+    configs = configs or configs_to_make(settings)
     planned: Configs = {}
-    for stream in dict.fromkeys(config.stream for config in CONFIGS.values()):
-        planned |= _PLANNERS[stream](settings, random_stream(settings.seed, stream), advance, homes)
-    return {name: planned[name] for name in CONFIGS}
+    for stream in _streams(configs):
+        planned |= _PLANNERS[stream].plan(settings, random_stream(settings.seed, stream), advance, homes)
+    return {name: planned[name] for name in configs}
 
 
 def random_stream(seed: int, name: str) -> np.random.Generator:
     """Streams are independent, so adding one changes no other's rows. The paper's is the seed's own."""
     return np.random.default_rng(seed if name == PAPER_STREAM else [seed, *name.encode()])
+
+
+def _streams(configs: Collection[str]) -> list[str]:
+    return list(dict.fromkeys(CONFIGS[name].stream for name in configs))
+
+
+def _videos_of_the_papers(settings: Settings) -> int:
+    default, needle = briefs(settings)
+    return sum(brief.videos for brief in (*default, needle))
 
 
 def _plan_the_papers(
@@ -126,7 +156,12 @@ def _sorted_by_id(splits: dict[str, pa.Table]) -> dict[str, pa.Table]:
     return {split: rows.sort_by("id") for split, rows in splits.items()}
 
 
-_PLANNERS = {PAPER_STREAM: _plan_the_papers}
+class _Planner(NamedTuple):
+    videos: Callable[[Settings], int]
+    plan: Callable[[Settings, np.random.Generator, Callable[[], None], list[Home] | None], Configs]
+
+
+_PLANNERS = {PAPER_STREAM: _Planner(_videos_of_the_papers, _plan_the_papers)}
 
 
 def _agents_in_turn(rng: np.random.Generator) -> Iterator[str]:

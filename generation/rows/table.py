@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from svlta.generation.common.errors import SVLTAError
+from svlta.generation.rows.span_lists import SPANS_TYPE, Spans, has_spans, with_checked_spans
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,8 +36,6 @@ class Row:
 
 KINDS = ("once", "nth", "every", "relative", "who", "state", "never")
 """The kinds of question about a story."""
-
-Spans: TypeAlias = tuple[tuple[float, float], ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,7 +66,7 @@ _TYPES: dict[Any, pa.DataType] = {
     int: pa.int64(),
     float: pa.float64(),
     float | None: pa.float64(),
-    Spans: pa.list_(pa.list_(pa.float64())),
+    Spans: SPANS_TYPE,
 }
 SCHEMA = pa.schema((field.name, _TYPES[field.type]) for field in fields(Row))
 STORY_SCHEMA = pa.schema((field.name, _TYPES[field.type]) for field in fields(StoryRow))
@@ -89,6 +88,16 @@ def table_of(rows: Sequence[Row] | Sequence[StoryRow], if_empty: pa.Schema = SCH
     return pa.table({name: [getattr(row, name) for row in rows] for name in schema.names}, schema=schema)
 
 
+def schema_of(rows: pa.Table) -> pa.Schema:
+    """That of a corpus's rows of this kind."""
+    return STORY_SCHEMA if has_spans(rows) else SCHEMA
+
+
+def own_columns(rows: pa.Table) -> pa.Table:
+    """Without what was added to a corpus's rows after they were planned."""
+    return rows.select(schema_of(rows).names)
+
+
 def as_arrow(rows: Rows) -> pa.Table:
     if isinstance(rows, Mapping | str):
         raise SVLTAError('Expected the rows of one split, such as load_dataset("svlta", "qa")["test"].')
@@ -105,18 +114,21 @@ def _with_text_paths(row: Mapping[str, Any]) -> Mapping[str, Any]:
 
 
 def as_table(rows: Rows, *needed: str) -> pa.Table:
-    """The rows as a table that has the needed columns, and a sound moment in every row."""
+    """The rows as a table that has the needed columns, and in every row a sound moment or list of `spans`."""
     table = as_arrow(rows)
     try:
         if not len(table):
             raise SVLTAError("There are no rows.")
+        table = with_checked_spans(table) if has_spans(table) else table
+        may_be_null = ("start", "end") if has_spans(table) else ()
         for name in ("start", "end", "duration", *needed):
-            if name not in table.column_names or table[name].null_count:
+            if name not in table.column_names or (table[name].null_count and name not in may_be_null):
                 raise SVLTAError(f"Every row needs a value for `{name}`.")
         start, end, duration = spans(table)
     except (pa.ArrowException, TypeError, AttributeError) as error:
         raise SVLTAError(f"These are not annotation rows: {error}") from None
-    sound = np.isfinite(duration) & (start >= 0) & (start <= end) & (duration > 0) & np.isfinite(end)
+    has_moment = has_spans(table) | ((start >= 0) & (start <= end) & np.isfinite(end))
+    sound = has_moment & np.isfinite(duration) & (duration > 0)
     if not sound.all():
         bad = int(sound.argmin())
         raise SVLTAError(f"Row {bad} has no moment in its video: {start[bad]} to {end[bad]} s of {duration[bad]} s.")
@@ -124,7 +136,7 @@ def as_table(rows: Rows, *needed: str) -> pa.Table:
 
 
 def spans(table: pa.Table) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The start, end and duration columns."""
+    """The start, end and duration columns. Where nothing happens, the start and end are NaN."""
     start, end, duration = (table[name].cast(pa.float64()).to_numpy() for name in ("start", "end", "duration"))
     return start, end, duration
 

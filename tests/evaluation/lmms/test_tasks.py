@@ -96,7 +96,7 @@ def test_a_video_is_drawn_once_in_any_order_of_its_questions(monkeypatch):
     monkeypatch.setattr(questions, "frames", draw)
     svlta.lmms_eval("tasks", **TINY)
     task = loaded("svlta_default")
-    for doc in sorted(task.docs, key=lambda doc: doc["start"]):
+    for doc in sorted(task.docs, key=lambda doc: doc["target"]):
         task.doc_to_messages(doc)
     assert sorted(drawn) == sorted({doc["video_id"] for doc in task.docs})
     assert len(drawn) < len(task.docs)

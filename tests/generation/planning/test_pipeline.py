@@ -107,7 +107,7 @@ def test_the_small_corpus_is_the_one_that_was_pinned(corpus):
 def test_a_new_config_has_its_own_random_numbers_and_changes_no_other(monkeypatch):
     before = generated(Settings(scale=0.005))
     monkeypatch.setitem(CONFIGS, "new", Config(("test",), "New", stream="new"))
-    monkeypatch.setitem(pipeline._PLANNERS, "new", lambda settings, rng, *_: {"new": rng.random()})
+    monkeypatch.setitem(pipeline._PLANNERS, "new", pipeline._Planner(len, lambda _, rng, *__: {"new": rng.random()}))
     after = generate(Settings(scale=0.005))
     assert after.pop("new") != np.random.default_rng(0).random() and after == before
 
