@@ -22,7 +22,8 @@ from svlta.generation.planning.candidates import ChainSupply
 from svlta.generation.planning.planner import Manuscript, plan
 from svlta.generation.planning.quotas import Brief, leaning_shares
 from svlta.generation.planning.settings import Settings
-from svlta.generation.rows.configs import CONFIGS, PAPER_STREAM, in_usual_order
+from svlta.generation.planning.stories import plan_stories, stories_to_plan
+from svlta.generation.rows.configs import CONFIGS, PAPER_STREAM, STORIES, in_usual_order
 from svlta.generation.rows.table import Configs, Row, table_of
 
 _VIDEOS, _ROWS = 25_500, 79_500  # at scale 1, before filtering
@@ -156,12 +157,21 @@ def _sorted_by_id(splits: dict[str, pa.Table]) -> dict[str, pa.Table]:
     return {split: rows.sort_by("id") for split, rows in splits.items()}
 
 
+def _plan_the_stories(
+    settings: Settings, rng: np.random.Generator, advance: Callable[[], None], _homes: list[Home] | None
+) -> Configs:
+    return {"stories": plan_stories(settings, rng, advance)}
+
+
 class _Planner(NamedTuple):
     videos: Callable[[Settings], int]
     plan: Callable[[Settings, np.random.Generator, Callable[[], None], list[Home] | None], Configs]
 
 
-_PLANNERS = {PAPER_STREAM: _Planner(_videos_of_the_papers, _plan_the_papers)}
+_PLANNERS = {
+    PAPER_STREAM: _Planner(_videos_of_the_papers, _plan_the_papers),
+    STORIES.stream: _Planner(stories_to_plan, _plan_the_stories),
+}
 
 
 def _agents_in_turn(rng: np.random.Generator) -> Iterator[str]:

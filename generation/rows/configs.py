@@ -52,6 +52,7 @@ CONFIGS = {
     "shift_high_bias": Config(_ALL_SPLITS, "Shift", PAPER_STREAM, fit_on="shift_high_bias", is_subset=True),
     "shift_low_bias": Config(("test",), "Shift", PAPER_STREAM, fit_on="shift_high_bias", is_subset=True),
     "needle": Config(("test",), "Needle", PAPER_STREAM),
+    "stories": STORIES,
 }
 SHIFT_TESTS = ("shift_high_bias", "shift_low_bias")
 

@@ -44,7 +44,7 @@ def loaded(name="svlta_qa", folder=Path("tasks")):
 
 def samples_log(task, replies):
     samples = [
-        {"doc_id": number, "target": f"From {doc['start']} to {doc['end']} seconds.", "filtered_resps": reply}
+        {"doc_id": number, "target": doc["target"], "filtered_resps": reply}
         | task.process_results(doc, [reply])
         for number, (doc, reply) in enumerate(zip(task.docs, replies, strict=False))
     ]
