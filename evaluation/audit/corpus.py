@@ -6,6 +6,8 @@ from typing import Any
 import pyarrow as pa
 
 from svlta.evaluation.audit.bias import bias_of, shared, size_of
+from svlta.evaluation.audit.giveaways import never_auc, starts_by_tenth
+from svlta.evaluation.audit.oracles import Oracles
 from svlta.evaluation.audit.report import Audit
 from svlta.evaluation.audit.shortcuts import shortcuts
 from svlta.evaluation.scoring.blind import blind_scores
@@ -23,11 +25,10 @@ def audit_corpus(corpus: Corpus, sample: int) -> tuple[Audit, pa.Table]:
     configs = corpus.configs()
     main, splits = next(iter(configs.items()))
     rows = pa.concat_tables(splits.values())
-    figures = {
-        f"{config} {split}": _figures(corpus, config, split, table)
-        for config, own in configs.items()
-        for split, table in own.items()
-    }
+    figures = {f"{config} {split}": _figures(table) for config, own in configs.items() for split, table in own.items()}
+    oracles = Oracles()
+    for config, own in configs.items():
+        figures[f"{config} test"] |= _test_figures(own["test"], corpus.training_rows(config), oracles)
     findings = bias_of(rows) | {
         "config": main,
         "blind": figures[f"{main} test"]["blind"],
@@ -40,10 +41,17 @@ def audit_corpus(corpus: Corpus, sample: int) -> tuple[Audit, pa.Table]:
     return Audit(findings), moments(rows)
 
 
-def _figures(corpus: Corpus, config: str, split: str, rows: pa.Table) -> dict[str, Any]:
+def _figures(rows: pa.Table) -> dict[str, Any]:
     figures = size_of(rows) | {"tjsd": tjsd(rows)["process"]}
-    if split == "test":
-        figures["blind"] = blind_scores(rows, corpus.training_rows(config))
+    if has_spans(rows):
+        figures["starts"] = starts_by_tenth(rows)
+    return figures
+
+
+def _test_figures(rows: pa.Table, fit: pa.Table | None, oracles: Oracles) -> dict[str, Any]:
+    figures: dict[str, Any] = {"blind": blind_scores(rows, fit), "oracles": oracles.scores(rows)}
+    if has_spans(rows):
+        figures["never_auc"] = None if fit is None else never_auc(rows, fit)
     return figures
 
 

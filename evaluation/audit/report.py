@@ -7,6 +7,7 @@ from typing import Any
 import pyarrow as pa
 from rich.console import Console
 
+from svlta.evaluation.audit.oracles import CHOOSING_KINDS
 from svlta.evaluation.audit.shortcuts import TOLERANCE
 from svlta.evaluation.reports.pages import Page
 from svlta.evaluation.scoring.blind import BASELINES, NEVER
@@ -19,6 +20,7 @@ _ORACLES = {
     "longest_step": "the longest true step",
     "room_oracle": "the longest stay in the query's room",
 }
+_KNOWING = {"object": "objects, but no verb", "room": "rooms and moves"}
 _CUTS = {"jumps": "jumps in frame differences", "lulls": "lulls in frame differences", "chance": "random cuts"}
 
 
@@ -46,6 +48,7 @@ class Audit(Findings):
     """How many videos, chains and homes of stories are in more than one split."""
     counts: dict[str, dict[str, int]]
     configs: dict[str, dict[str, Any]]
+    """By config and split. A test split has `blind` and `oracles`, and one of stories `never_auc` and `starts`."""
     shortcuts: dict[str, Any]
 
     def headline(self) -> list[str]:
@@ -76,9 +79,12 @@ class Audit(Findings):
         counts = [[name, f"{ends['least']:,}", f"{ends['most']:,}"] for name, ends in self.counts.items()]
         configs = [_config_row(name, split) for name, split in self.configs.items()]
         oracles = [[label, f"{self.shortcuts[name]:.1f}"] for name, label in _ORACLES.items() if name in self.shortcuts]
+        tests = {name: split for name, split in self.configs.items() if "oracles" in split}
         grids: list[Grid] = [
             (["Evenness", "least", "most"], counts),
             (["Config", "rows", "TJSD", *_BLIND], configs),
+            _oracle_grid(tests),
+            _story_grid({name: split for name, split in tests.items() if "starts" in split}),
             (["An oracle that answers", "mIoU"], oracles),
         ]
         if cuts := self.shortcuts.get("change_points"):
@@ -98,6 +104,32 @@ def _config_row(name: str, split: dict[str, Any]) -> list[str]:
     scores = split.get("blind", {})
     blind = [f"{scores[baseline]:.1f}" if baseline in scores else "" for baseline in _BLIND]
     return [name, f"{split['n']:,}", f"{split['tjsd']:.3f}", *blind]
+
+
+def _oracle_grid(tests: dict[str, dict[str, Any]]) -> Grid:
+    rows = [[name, *(_with_strategy(split["oracles"][oracle]) for oracle in _KNOWING)] for name, split in tests.items()]
+    return ["mIoU of an oracle that knows", *_KNOWING.values()], rows
+
+
+def _story_grid(tests: dict[str, dict[str, Any]]) -> Grid:
+    columns = list(map(_story_column, tests.values()))
+    labels = columns[0] if columns else []
+    return ["Shortcut", *tests], [[label, *(column[label] for column in columns)] for label in labels]
+
+
+def _story_column(split: dict[str, Any]) -> dict[str, str]:
+    """A figure is left blank where the rows are too few to give it."""
+    event, auc, ratio = split["oracles"].get("event"), split["never_auc"], split["starts"]["ratio"]
+    return {
+        "best blind mIoU": f"{max(split['blind'].values()):.1f}",
+        f"mIoU knowing verb and object, on {', '.join(CHOOSING_KINDS)}": _with_strategy(event) if event else "",
+        "AUC of telling never from the text": "" if auc is None else f"{auc:.3f}",
+        "starts in the fullest tenth over the emptiest": "" if ratio is None else f"{ratio:.2f}",
+    }
+
+
+def _with_strategy(oracle: dict[str, Any]) -> str:
+    return f"({oracle['strategy']}) {oracle['mIoU']:.1f}"
 
 
 def write_audit(findings: Audit, rows: pa.Table, title: str, page: Page) -> Path:

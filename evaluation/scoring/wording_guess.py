@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
 
 import numpy as np
 import pyarrow as pa
@@ -11,12 +12,16 @@ _MAX_WORDS = 1000  # the commonest
 _RIDGE = 100.0  # a word counts for half once it has been seen in so many rows
 
 
+def words_of(query: str) -> list[str]:
+    return re.findall(r"\w+", query.lower())
+
+
 class WordWeights:
     """A ridge regression from the words of a query to the IoU of each guess that could be made."""
 
-    def __init__(self, fitted: pa.ChunkedArray, asked: pa.ChunkedArray, guesses: int) -> None:
-        """From the queries that it is fitted on, and those that it is asked about."""
-        fitted_words, asked_words = _words(fitted), _words(asked)
+    def __init__(self, fitted: pa.ChunkedArray, asked: pa.ChunkedArray, guesses: int, terms: Callable[[str], list[str]] = words_of) -> None:
+        """From the queries that it is fitted on, and those that it is asked about. `terms` splits one into words."""
+        fitted_words, asked_words = _words(fitted, terms), _words(asked, terms)
         counts = Counter(word for words in fitted_words for word in words)
         vocabulary = sorted(counts, key=lambda word: (-counts[word], word))[:_MAX_WORDS]
         self._fitted, self._asked = _marks(fitted_words, vocabulary), _marks(asked_words, vocabulary)
@@ -27,16 +32,20 @@ class WordWeights:
 
     def best(self) -> np.ndarray:
         """The index of the best guess, for each row that is asked about."""
+        return self.expected().argmax(axis=1)
+
+    def expected(self) -> np.ndarray:
+        """[rows that are asked about, guesses]."""
         products = (self._fitted.T @ self._fitted).toarray()
         # The first weight is what all queries share, and is not held back.
         penalties = np.diag([0, *[_RIDGE] * (len(products) - 1)])
         weights = np.linalg.solve(products + penalties, self._sums)
         # Rounded, so that the order of the rows cannot break a tie.
-        return (self._asked @ weights).round(6).argmax(axis=1)
+        return (self._asked @ weights).round(6)
 
 
-def _words(queries: pa.ChunkedArray) -> list[set[str]]:
-    return [set(re.findall(r"\w+", str(query).lower())) for query in queries.to_pylist()]
+def _words(queries: pa.ChunkedArray, terms: Callable[[str], list[str]]) -> list[set[str]]:
+    return [set(terms(str(query))) for query in queries.to_pylist()]
 
 
 def _marks(queries: list[set[str]], vocabulary: list[str]) -> csr_array:
