@@ -9,18 +9,21 @@ from random import Random
 import numpy as np
 from PIL import Image, ImageDraw
 
+import svlta
 from svlta.generation.activity.chains import Traverser
 from svlta.generation.activity.rules import State, replay
 from svlta.generation.activity.vocabulary import ACTIONS, AGENTS, OBJECTS, PORTABLES, ROOMS, SCENES, Action, objects_in
 from svlta.generation.homes.builtin import builtin_home
-from svlta.generation.homes.layout import layout
+from svlta.generation.homes.layout import Layout, layout
 from svlta.generation.homes.people import AGENT_LOOKS
 from svlta.generation.recipes.format1 import PaperRecord, PaperStep
 from svlta.generation.recipes.recipe import Recipe, Shot
+from svlta.generation.recipes.stored import recipe_of
 from svlta.generation.simulator.acting.body import Body, Pose, Vec
 from svlta.generation.simulator.acting.gait import feet_together
 from svlta.generation.simulator.assets import Colours
 from svlta.generation.simulator.drawing.baking import baked, built
+from svlta.generation.simulator.drawing.scenery import Scenery
 from svlta.generation.simulator.drawing.stage import stage
 from svlta.generation.simulator.graphics.renderer import attach, p3d, shared_renderer
 from svlta.generation.video.frames import draw
@@ -66,6 +69,34 @@ def rooms(rng: Random) -> Pictures:
             yield f"scene {scene}, {ROOMS[room]}", next(draw(recipe, [recipe.frames - 1]))
 
 
+def from_above(home: Layout, size: tuple[int, int]) -> np.ndarray:
+    """The rooms and furniture. A ceiling is drawn only from below, but its lamp would show."""
+    root = p3d.NodePath("home")
+    root.set_bin("near", 0)
+    Scenery(root, home)
+    root.find_all_matches("**/ceiling").hide()
+    _, _, east, north = np.max([room.box for room in home.plan.rooms], axis=0)
+    camera = root.attach_new_node(p3d.Camera("camera"))
+    camera.node().get_lens().set_aspect_ratio(size[0] / size[1])
+    camera.node().get_lens().set_min_fov(30)
+    camera.node().get_lens().set_near_far(10, 60)
+    turned = north > east
+    across = max(min(east, north), max(east, north) * size[1] / size[0])
+    camera.set_pos_hpr((east / 2, north / 2, 2 + 1.9 * across), (90 * turned, -90, 0))
+    return shared_renderer().draw(camera, size)
+
+
+def homes(rng: Random, size: tuple[int, int] = (336, 252)) -> Pictures:
+    """Twenty new homes from above, and as the following camera sees somebody at a random object in each room."""
+    for seed in range(20):
+        home = layout(recipe_of(svlta.script(["wait 1"], home="new", seed=seed)).home)
+        yield f"seed {seed}", from_above(home, size)
+        for room in ROOMS:
+            goal = rng.choice([name for name, place in home.objects.items() if place.room == room])
+            video = svlta.script([f"walk to {goal}"], home="new", seed=seed)
+            yield OBJECTS[goal], svlta.frames(video, [video["duration"]], size)[0]
+
+
 def people(rng: Random) -> Pictures:
     home = stage(layout(0))
     spot = layout(0).places["livingroom"].spot
@@ -104,7 +135,13 @@ def paged(pictures: Pictures, size: int) -> list[list[tuple[str, np.ndarray]]]:
     return pages
 
 
-SHEETS = {"objects": (objects, 6, 5), "rooms": (rooms, 4, 7), "people": (people, 6, 2), "actions": (actions, 6, 8)}
+SHEETS = {
+    "objects": (objects, 6, 5),
+    "rooms": (rooms, 4, 7),
+    "homes": (homes, 5, 5),
+    "people": (people, 6, 2),
+    "actions": (actions, 6, 8),
+}
 
 if __name__ == "__main__":
     out = Path(sys.argv[1])

@@ -6,10 +6,10 @@ from random import Random
 
 import numpy as np
 
-from svlta.generation.homes.floorplan import DOOR_WIDTH, Piece, Room, piece_of, wall_boxes
+from svlta.generation.homes.floorplan import Piece, Room, piece_of, wall_boxes
 from svlta.generation.homes.layout import BLOCKS_THE_VIEW, HANGS_OUT
 from svlta.generation.homes.places import APART, SIGHT_MARGIN, Place, blocked, open_door, place_at, place_beside
-from svlta.generation.homes.plane import Box, Frame, clearance, free_run, grown, meeting
+from svlta.generation.homes.plane import Frame, clearance, free_run, grown, meeting
 from svlta.generation.homes.positions import FURNISHING, Positions, positions_for, stands_anywhere
 from svlta.generation.homes.routes import BODY
 from svlta.generation.homes.surfaces import SLOTS
@@ -18,7 +18,6 @@ from svlta.generation.homes.surfaces import SLOTS
 _GAP = 0.0725  # the least between two pieces
 _STANDING_ROOM = BODY + 0.0425
 _SPACING = APART + 0.0625
-_THRESHOLD = 0.9  # the floor that is kept clear inside a doorway
 _IN_VIEW = math.radians(28)  # from the middle of the picture
 
 
@@ -30,7 +29,7 @@ class Draft:
         walls = np.array(wall_boxes([empty]))
         self._solid = np.vstack([walls, *(piece.box for piece in empty.pieces)])
         # Worktops give way to any piece.
-        self._taken = np.array([*(piece.box for piece in empty.pieces if piece.kind != "worktop"), *_thresholds(empty)])
+        self._taken = np.array([*(piece.box for piece in empty.pieces if piece.kind != "worktop"), *empty.thresholds])
         self._open_doors = np.empty((0, 4))
         self._screens = grown(walls, HANGS_OUT)
         self._spots = np.empty(0, complex)
@@ -38,7 +37,7 @@ class Draft:
 
     def place(self, spelling: str, rng: Random) -> bool:
         """Add the piece where it belongs. False if there is no room."""
-        options = self.free_positions(spelling, rng)
+        options = self._free_positions(spelling, rng)
         if not len(options):
             return False
         index = rng.choice(options.ends()) if stands_anywhere(spelling.partition(":")[0]) else 0
@@ -55,7 +54,7 @@ class Draft:
         self.pieces[self.pieces.index(piece)] = replace(piece, object=thing)
         return True
 
-    def free_positions(self, spelling: str, rng: Random) -> Positions:
+    def _free_positions(self, spelling: str, rng: Random) -> Positions:
         """Where the piece could be used, and would spoil the use of no other."""
         piece = piece_of(spelling, Frame(0, 1))
         options = positions_for(piece, self._empty, self.pieces, rng)
@@ -101,7 +100,7 @@ class Draft:
         usable &= clearance(eyes, np.array([self._empty.box]))[:, 0] == 0
         if "hinge" in place.use:
             usable &= self._in_nobodys_way(options.boxes(open_door(place)), _is_tall(piece))
-        if piece.object and stands_anywhere(piece.kind):
+        if stands_anywhere(piece.kind):
             usable &= self._shows_the_room(eyes, options.at(place.focus))
         return usable
 
@@ -120,11 +119,6 @@ def _is_used(piece: Piece) -> bool:
 
 def _is_tall(piece: Piece) -> bool:
     return piece.size[2] > BLOCKS_THE_VIEW
-
-
-def _thresholds(room: Room) -> list[Box]:
-    half = DOOR_WIDTH / 2
-    return [wall.frame.box(door - half, -_THRESHOLD, door + half, 0) for wall in room.walls for door in wall.doors]
 
 
 def _as_boxes(points: np.ndarray) -> np.ndarray:

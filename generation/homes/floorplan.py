@@ -16,6 +16,7 @@ CEILING = 2.8
 DOOR_WIDTH, DOOR_HEIGHT = 1.7, 2.35
 CORNER = 0.7  # kept free for the next wall's pieces
 JAMB = 0.1  # kept free beside a doorway
+_THRESHOLD = 0.9  # the floor that is kept clear inside a doorway
 _PITCH = 1.3  # the least wall that a place takes, so that no two can be confused
 
 Span = tuple[float, float]
@@ -74,6 +75,11 @@ class Room:
 
     def holds(self, point: complex, margin: float = 1e-6) -> bool:
         return _within(self.box, point, margin)
+
+    @property
+    def thresholds(self) -> list[Box]:
+        half = DOOR_WIDTH / 2
+        return [wall.frame.box(at - half, -_THRESHOLD, at + half, 0) for wall in self.walls for at in wall.doors]
 
 
 @dataclass(frozen=True, eq=False)

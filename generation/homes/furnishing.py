@@ -15,17 +15,17 @@ from svlta.generation.homes.positions import FURNISHING, stands_anywhere
 _TRIES = 4  # for one room
 
 
-def furnished(empty: Mapping[str, Room], side: int, rng: Random) -> dict[str, Draft]:
+def furnished(empty: Mapping[str, Room], side: int, rng: Random) -> dict[str, list[Pin]]:
     drafts = {name: _with_its_furniture(empty[name], side, rng) for name in FURNISHING["rooms"]}
     _add_objects(drafts, rng)
     for name, draft in drafts.items():
         extras = FURNISHING["rooms"][name].get("sometimes", [])
         for spelling in dict.fromkeys(extra for extra in extras if rng.random() < 0.6):
             draft.place(spelling, rng)
-    return drafts
+    return {name: [_pin_of(piece) for piece in draft.pieces] for name, draft in drafts.items()}
 
 
-def pin_of(piece: Piece) -> Pin:
+def _pin_of(piece: Piece) -> Pin:
     spelling = piece.kind if piece.object in ("", piece.kind) else f"{piece.kind}:{piece.object}"
     degrees = round(math.degrees(cmath.phase(piece.frame.turn))) % 360
     return spelling, piece.frame.origin.real, piece.frame.origin.imag, degrees  # type: ignore[return-value]

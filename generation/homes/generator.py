@@ -1,22 +1,21 @@
 """A new home from a seed: its empty rooms, then their furniture, and last its colours."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from random import Random
+from typing import Any
 
 from svlta.generation.common.errors import SVLTAError, check_choice
 from svlta.generation.common.splits import split_of
 from svlta.generation.homes.decor import new_finishes, new_light, new_palette
-from svlta.generation.homes.draft import Draft
 from svlta.generation.homes.flaws import flaws
-from svlta.generation.homes.floorplan import floor_plan, piece_of
-from svlta.generation.homes.furnishing import furnished, pin_of
+from svlta.generation.homes.floorplan import floor_plan
+from svlta.generation.homes.furnishing import furnished
 from svlta.generation.homes.layout import layout
-from svlta.generation.homes.plan import HomePlan, RoomPlan, home_id
+from svlta.generation.homes.plan import HomePlan, Pin, RoomPlan, home_id
 from svlta.generation.homes.shell import new_shell
 
 _TRIES = 60
-_LAST_PIECE = "towels"  # in the bathroom
+_ORDERS = 100  # of one home's pieces
 
 
 def new_home(rng: Random, split: str | None = None) -> HomePlan:
@@ -42,22 +41,17 @@ def new_home_and_rejects(rng: Random, split: str | None = None) -> tuple[HomePla
 def redecorated(plan: HomePlan, rng: Random) -> HomePlan:
     """The same home in other colours, finishes and light."""
     palette = new_palette(rng)
-    rooms = {name: replace(room, **new_finishes(name, palette, rng)) for name, room in plan.rooms.items()}
-    return replace(plan, colours=palette, light=new_light(rng), **rooms)  # type: ignore[arg-type]
+    finishes = {name: new_finishes(name, palette, rng) for name in plan.rooms}
+    return replace(_with_rooms(plan, finishes), colours=palette, light=new_light(rng))
 
 
 def _attempt(rng: Random, split: str | None) -> HomePlan:
     plan = _empty_home(rng)
-    drafts = furnished({room.name: room for room in floor_plan(plan).rooms}, plan.side, rng)
-    for name, draft in drafts.items():
-        plan = _with_room(plan, name, replace(plan.rooms[name], pinned=tuple(map(pin_of, draft.pieces))))
-    options = _finished(plan, drafts["bathroom"], rng)
-    found = next((option for option in options if split in (None, split_of(home_id(option)))), None)
-    if found is None:
-        raise SVLTAError(f"the bathroom has no room for the {_LAST_PIECE}")
-    if flaw := next(flaws(layout(found)), None):
+    pins = furnished({room.name: room for room in floor_plan(plan).rooms}, plan.side, rng)
+    plan = _in_split(plan, pins, split, rng)
+    if flaw := next(flaws(layout(plan)), None):
         raise SVLTAError(flaw)
-    return found
+    return plan
 
 
 def _empty_home(rng: Random) -> HomePlan:
@@ -67,13 +61,16 @@ def _empty_home(rng: Random) -> HomePlan:
     return HomePlan(**rooms, doors=doors, side=rng.choice((-1, 1)), colours=palette, light=new_light(rng))
 
 
-def _finished(plan: HomePlan, bathroom: Draft, rng: Random) -> Iterator[HomePlan]:
-    """The home with its last piece in each free position. Each hashes anew, so a split costs no more furnishing."""
-    options = bathroom.free_positions(_LAST_PIECE, rng)
-    for index in rng.sample(range(len(options)), len(options)):
-        pin = pin_of(piece_of(_LAST_PIECE, options.frame(index)))
-        yield replace(plan, bathroom=replace(plan.bathroom, pinned=(*plan.bathroom.pinned, pin)))
+def _in_split(empty: HomePlan, pins: dict[str, list[Pin]], split: str | None, rng: Random) -> HomePlan:
+    """The pieces' order decides what hangs above each. Each order hashes anew, so a split costs no more furnishing."""
+    for _ in range(_ORDERS):
+        shuffled = {name: {"pinned": tuple(rng.sample(own, len(own)))} for name, own in pins.items()}
+        plan = _with_rooms(empty, shuffled)
+        if split in (None, split_of(home_id(plan))):
+            return plan
+    raise SVLTAError(f"it does not fall in the {split} split")
 
 
-def _with_room(plan: HomePlan, name: str, room: RoomPlan) -> HomePlan:
-    return replace(plan, **{name: room})  # type: ignore[arg-type]
+def _with_rooms(plan: HomePlan, changes: dict[str, dict[str, Any]]) -> HomePlan:
+    rooms: dict[str, Any] = {name: replace(plan.rooms[name], **fields) for name, fields in changes.items()}
+    return replace(plan, **rooms)

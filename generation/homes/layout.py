@@ -8,7 +8,7 @@ import numpy as np
 from svlta.generation.common.errors import SVLTAError
 from svlta.generation.homes.faults import furnishing_faults, room_faults
 from svlta.generation.homes.floorplan import FloorPlan, floor_plan, wall_boxes
-from svlta.generation.homes.places import APART, OpenFloor, Place, open_door, place_at
+from svlta.generation.homes.places import OpenFloor, Place, open_door, place_at
 from svlta.generation.homes.plan import HomePlan, builtin_plan, read_plan
 from svlta.generation.homes.routes import Routes, corner_points, floor_points
 from svlta.generation.homes.surfaces import surfaces
@@ -49,8 +49,7 @@ class Layout:
         places = self.paper_places | surfaces(self.plan, self.paper_places, self.obstacles, self.screens)
         for number in _SPARE_SPOTS:
             for floor in self._floors:
-                spare = floor.place(places.values())
-                if all(abs(spare.spot - other.spot) > APART for other in places.values()):
+                if spare := floor.spare(places.values()):
                     places[f"{spare.room}{number}"] = spare
         return places
 
@@ -70,6 +69,10 @@ class Layout:
         """The corners of the shortest route that passes people at the places `around`. None if there is none."""
         routes = self._all_routes if around else self._routes(origin, goal)
         return routes.route(origin, goal, [point for name in around for point in self.places[name].footprint])
+
+    def cut_off(self, place: str) -> list[str]:
+        """The places to which somebody who stands at this one bars the way."""
+        return self._all_routes.cut_off(self.places[place].spot)
 
     def _routes(self, origin: str, goal: str) -> Routes:
         """The paper's lengths are in its rows, so its routes never take a short cut through the other places."""

@@ -16,6 +16,8 @@ from svlta.generation.homes.routes import BODY
 APART = 0.9  # between places, so that no two can be confused
 SIGHT_MARGIN = 0.2  # between a line of sight and any screen, which leaves the camera room to drift
 _STAND_OFF = 0.36  # from the front of a piece to the person who uses it
+_OUT_OF_THE_WAY = 0.65  # from a spare spot to any threshold, so that others can still come in
+_ELBOW_ROOM = 0.45  # from a spare spot to any piece
 
 
 @dataclass(frozen=True)
@@ -98,9 +100,21 @@ class OpenFloor:
         self._landmark = next(piece for piece in room.pieces if piece.kind == CATALOGUE["landmarks"][room.name])
 
     def place(self, others: Iterable[Place]) -> Place:
-        """In the open, away from the other places and the doorways, facing the room's landmark."""
-        spots = np.array([place.spot for place in others if place.room == self.room.name])
-        from_others = abs(self._grid[:, None] - spots).min(axis=1, initial=np.inf)
+        """In the open, away from the other places, facing the room's landmark."""
+        return self._best(self._from_spots(others))
+
+    def spare(self, others: Iterable[Place]) -> Place | None:
+        """One more like it, well out of the doorways. None if the room is full."""
+        from_doors = clearance(self._grid, np.reshape(self.room.thresholds, (-1, 4))).min(axis=1, initial=np.inf)
+        from_others = self._from_spots(others)
+        free = (from_others > APART + 1e-6) & (from_doors > _OUT_OF_THE_WAY) & (self._clearance > _ELBOW_ROOM)
+        return self._best(np.where(free, np.minimum(from_others, from_doors), -np.inf)) if free.any() else None
+
+    def _from_spots(self, places: Iterable[Place]) -> np.ndarray:
+        spots = np.array([place.spot for place in places if place.room == self.room.name])
+        return abs(self._grid[:, None] - spots).min(axis=1, initial=np.inf)
+
+    def _best(self, from_others: np.ndarray) -> Place:
         room_to_spare = np.minimum(self._clearance + 0.4, from_others)
         focus = self._landmark.frame.at(0, -self._landmark.size[1] / 2)
         scores = np.minimum(room_to_spare, 1.15) - 0.06 * abs(self._grid - focus)

@@ -32,6 +32,12 @@ def box_round(points: Iterable[complex]) -> Box:
     return min(xs), min(ys), max(xs), max(ys)
 
 
+def boxes_between(ones: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """The box with each pair of points as its opposite corners."""
+    one, other = (np.column_stack([points.real, points.imag]) for points in (ones, others))
+    return np.hstack([np.minimum(one, other), np.maximum(one, other)])
+
+
 def overlap(one: Box, other: Box) -> bool:
     """Whether two boxes share more than an edge."""
     return all(min(one[axis + 2], other[axis + 2]) - max(one[axis], other[axis]) > 1e-6 for axis in (0, 1))
@@ -43,8 +49,13 @@ def touching(boxes: np.ndarray, box: Box) -> np.ndarray:
 
 def meeting(boxes: np.ndarray, others: np.ndarray) -> np.ndarray:
     """Whether each box overlaps any of the others."""
+    return _overlaps(boxes, others).any(axis=1)
+
+
+def _overlaps(boxes: np.ndarray, others: np.ndarray) -> np.ndarray:
     west, south, east, north = boxes.T[..., None]
-    return ((west < others[:, 2]) & (east > others[:, 0]) & (south < others[:, 3]) & (north > others[:, 1])).any(axis=1)
+    wests, souths, easts, norths = np.ascontiguousarray(others.T)
+    return (west < easts) & (east > wests) & (south < norths) & (north > souths)
 
 
 def grown(boxes: np.ndarray, margin: float) -> np.ndarray:
@@ -61,7 +72,19 @@ def clearance(points: np.ndarray, boxes: np.ndarray) -> np.ndarray:
 
 def free_run(origins: np.ndarray, rays: np.ndarray, boxes: np.ndarray) -> np.ndarray:
     """How many lengths of each ray lie before the first box."""
-    west, south, east, north = boxes.T.reshape(4, -1, *[1] * max(origins.ndim, rays.ndim))
+    sides = boxes.T.reshape(4, -1, *[1] * max(origins.ndim, rays.ndim))
+    return _run_to(origins, rays, sides).min(axis=0, initial=np.inf)
+
+
+def unobstructed(starts: np.ndarray, ends: np.ndarray, boxes: np.ndarray) -> np.ndarray:
+    """Whether each of many legs misses every box. Few boxes are near any one leg, so only those are tried."""
+    leg, box = _overlaps(boxes_between(starts, ends), boxes).nonzero()
+    hit = _run_to(starts[leg], (ends - starts)[leg], boxes[box].T) <= 1
+    return np.bincount(leg[hit], minlength=len(starts)) == 0
+
+
+def _run_to(origins: np.ndarray, rays: np.ndarray, sides: np.ndarray) -> np.ndarray:
+    west, south, east, north = sides
     # The tiny slant keeps rays that run along an axis from dividing by zero.
     per_x, per_y = 1 / (rays.real + 1e-12), 1 / (rays.imag + 1e-12)
     x0 = (west - origins.real) * per_x
@@ -70,7 +93,7 @@ def free_run(origins: np.ndarray, rays: np.ndarray, boxes: np.ndarray) -> np.nda
     y1 = (north - origins.imag) * per_y
     enter = np.maximum(np.minimum(x0, x1), np.minimum(y0, y1))
     leave = np.minimum(np.maximum(x0, x1), np.maximum(y0, y1))
-    return np.where((enter < leave) & (leave > 0), np.maximum(enter, 0), np.inf).min(axis=0, initial=np.inf)
+    return np.where((enter < leave) & (leave > 0), np.maximum(enter, 0), np.inf)
 
 
 def distance_to_legs(point: complex, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:

@@ -8,7 +8,7 @@ import numpy as np
 
 from svlta.generation.common.files import data_file
 from svlta.generation.homes.floorplan import CORNER, JAMB, Piece, Room
-from svlta.generation.homes.plane import Box, Frame
+from svlta.generation.homes.plane import Box, Frame, boxes_between
 
 FURNISHING = data_file(__file__, "furnishing")
 _STEP = 0.1  # between the positions along a wall
@@ -36,8 +36,7 @@ class Positions:
         return self.origins + self.turns * point
 
     def boxes(self, box: Box) -> np.ndarray:
-        one, other = (self.at(complex(*corner)).view(float).reshape(-1, 2) for corner in (box[:2], box[2:]))
-        return np.hstack([np.minimum(one, other), np.maximum(one, other)])
+        return boxes_between(self.at(complex(*box[:2])), self.at(complex(*box[2:])))
 
     def ends(self) -> list[int]:
         """The first and last of each run of neighbours. A piece that stands there wastes no wall."""

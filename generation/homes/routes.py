@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.sparse.csgraph import dijkstra
+from scipy.sparse.csgraph import connected_components, dijkstra
 
 from svlta.generation.homes.floorplan import FloorPlan
-from svlta.generation.homes.plane import clearance, distance_to_legs, free_run, grown
+from svlta.generation.homes.plane import clearance, distance_to_legs, grown, unobstructed
 
 BODY = 0.3  # how far a route keeps from everything
 _CORNERING = 0.46  # how far it keeps from the corners that it goes round
@@ -25,8 +25,8 @@ class Routes:
         first, second = np.triu_indices(len(self._points), 1)
         near = abs(self._points[second] - self._points[first]) < _LONGEST_LEG
         first, second = first[near], second[near]
-        legs = self._points[second] - self._points[first]
-        clear = (free_run(self._points[first], legs, grown(obstacles, BODY - 0.03)) > 1) & (legs != 0)
+        starts, ends = self._points[first], self._points[second]
+        clear = unobstructed(starts, ends, grown(obstacles, BODY - 0.03)) & (starts != ends)
         self._legs = np.stack([first[clear], second[clear]])
         self._metres, self._previous = self._search(self._legs, list(self._index.values()))
 
@@ -53,6 +53,13 @@ class Routes:
                 return None
         return self._points[nodes]
 
+    def cut_off(self, person: complex) -> list[str]:
+        """The spots that a person would part from most of the others, bar those that are too near to pass."""
+        legs = self._legs[:, distance_to_legs(person, *self._points[self._legs]) > _PASSING]
+        parts = connected_components(self._graph(legs), directed=False)[1][: len(self._index)]
+        apart = (parts != np.bincount(parts).argmax()) & (abs(self._points[: len(parts)] - person) > _PASSING)
+        return [name for name, index in self._index.items() if apart[index]]
+
     def _legs_clear_of(self, people: Sequence[complex], ends: np.ndarray) -> np.ndarray:
         legs = self._legs
         for person in people:
@@ -61,9 +68,11 @@ class Routes:
         return legs
 
     def _search(self, legs: np.ndarray, sources: list[int]) -> tuple[np.ndarray, np.ndarray]:
+        return dijkstra(self._graph(legs), directed=False, return_predecessors=True, indices=sources)
+
+    def _graph(self, legs: np.ndarray) -> csr_array:
         starts, ends = self._points[legs]
-        graph = csr_array((abs(ends - starts), tuple(legs)), shape=(len(self._points),) * 2)
-        return dijkstra(graph, directed=False, return_predecessors=True, indices=sources)
+        return csr_array((abs(ends - starts), tuple(legs)), shape=(len(self._points),) * 2)
 
 
 def corner_points(plan: FloorPlan, obstacles: np.ndarray) -> np.ndarray:
