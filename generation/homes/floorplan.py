@@ -187,7 +187,7 @@ def _most_even(lengths: list[float], widths: list[float]) -> tuple[int, ...] | N
     return None if cost == math.inf else ends
 
 
-def _less(stretches: list[Span], taken: list[Span]) -> list[Span]:
+def less(stretches: list[Span], taken: list[Span]) -> list[Span]:
     for start, end in taken:
         parts = [part for left, right in stretches for part in ((left, min(right, start)), (max(left, end), right))]
         stretches = [(left, right) for left, right in parts if right > left]
@@ -199,7 +199,7 @@ def _worktops(walls: Sequence[Wall], pieces: list[Piece]) -> list[Piece]:
     _, depth, height = CATALOGUE["pieces"]["worktop"]["size"]
     fillers = []
     for index, wall in enumerate(walls):
-        for start, end in _less(wall.stretches(depth if index % 2 else 0, 0.12), wall.spans(pieces)):
+        for start, end in less(wall.stretches(depth if index % 2 else 0, 0.12), wall.spans(pieces)):
             if end - start > 0.02:
                 fillers.append(Piece("worktop", wall.frame_at((start + end) / 2), (end - start, depth, height)))
     return fillers

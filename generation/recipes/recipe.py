@@ -1,7 +1,7 @@
 """The recipe of a story. A paper video is the case of one person and no pause."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated, Literal, NamedTuple
 
 from pydantic import ConfigDict, Field, with_config
@@ -86,7 +86,8 @@ class Recipe:
     frames: Annotated[int, Field(ge=1, le=MAX_FRAMES)]
     camera: Follow | Shot | Literal["leaning"]
     world: World
-    people: Annotated[tuple[Person, ...], Field(min_length=1, max_length=MAX_PEOPLE)]
+    people: Annotated[tuple[Person, ...], Field(min_length=1, max_length=MAX_PEOPLE)] = field(hash=False)
+    """Left out of the hash, so that finding a recipe in a cache costs the same however many steps it has."""
     simulator: Simulator = "builtin"
 
     @property

@@ -1,9 +1,9 @@
 """A room with a fixed camera in it, and what can be done there in that camera's view."""
 
-from functools import lru_cache
 from random import Random
 
 from svlta.generation.activity.vocabulary import CONTAINERS, PORTABLES, SEATS, SWITCHES, Action
+from svlta.generation.homes.caching import cached_by_home
 from svlta.generation.homes.layout import Layout
 from svlta.generation.homes.story_home import story_home
 from svlta.generation.recipes.recipe import Shot
@@ -50,7 +50,7 @@ def fixed_set(layout: Layout, rng: Random) -> Set:
     return _set_in(layout, room, rng.randrange(_TAKES))
 
 
-@lru_cache(maxsize=16)
+@cached_by_home(maxsize=16)
 def _set_in(layout: Layout, name: str, take: int) -> Set:
     """The camera sees as much of the room as it can. Each take weighs the things anew, and may stand elsewhere."""
     rng = Random(f"{name} {take}")

@@ -1,12 +1,12 @@
 """Which of a video's steps can be seen."""
 
 from collections.abc import Mapping
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
 from svlta.generation.common.errors import SVLTAError
+from svlta.generation.homes.caching import cached_by_home
 from svlta.generation.homes.layout import Layout, layout
 from svlta.generation.recipes.recipe import Recipe, Shot
 from svlta.generation.recipes.stored import recipe_of
@@ -68,6 +68,6 @@ def target_of(layout: Layout, cue: Cue, frame: int) -> Target:
     return sight.fixture_target(layout, cue.stance.place)
 
 
-@lru_cache(maxsize=512)
+@cached_by_home(maxsize=512)
 def shows(layout: Layout, shot: Shot, target: Target) -> bool:
     return bool(sight.in_frame([shot], [target]).all() and sight.in_sight(layout, np.array([shot.eye]), [target]).all())

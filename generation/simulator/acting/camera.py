@@ -3,11 +3,11 @@
 import cmath
 import math
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d, minimum_filter
 
+from svlta.generation.homes.caching import cached_by_home
 from svlta.generation.homes.layout import Layout
 from svlta.generation.homes.places import SIGHT_MARGIN
 from svlta.generation.homes.plane import clearance, free_run, grown
@@ -46,7 +46,7 @@ def _room_to_move(layout: Layout, points: np.ndarray, rays: np.ndarray) -> np.nd
     return np.minimum(free_run(points, rays, screens[near]), _FOLLOWING + 0.6)
 
 
-@lru_cache(maxsize=128)
+@cached_by_home(maxsize=128)
 def view_of(layout: Layout, name: str) -> View:
     """The view of a person at a place: from beside them, with the front of the object in sight."""
     place = layout.places[name]

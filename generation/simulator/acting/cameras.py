@@ -3,13 +3,13 @@
 import cmath
 import math
 from dataclasses import replace
-from functools import lru_cache
 from random import Random
 from typing import NamedTuple, Protocol
 
 import numpy as np
 from scipy.interpolate import PchipInterpolator
 
+from svlta.generation.homes.caching import cached_by_home
 from svlta.generation.homes.layout import Layout
 from svlta.generation.homes.plane import free_run, grown
 from svlta.generation.recipes.recipe import Recipe, Shot
@@ -117,13 +117,13 @@ def _circling(layout: Layout, subject: Subject, stands_back: bool) -> tuple[comp
     return anchor, flight_of(layout, subject.journey, stands_back).view(subject.share)
 
 
-@lru_cache(maxsize=128)
+@cached_by_home(maxsize=128)
 def flight_of(layout: Layout, journey: Journey, stands_back: bool) -> Flight:
     first, last = (_view(layout, place, stands_back) for place in (journey.origin, journey.goal))
     return Flight(layout, track_of(layout, journey), first, last)
 
 
-@lru_cache(maxsize=256)
+@cached_by_home(maxsize=256)
 def _view(layout: Layout, place: str, stands_back: bool) -> View:
     view = view_of(layout, place)
     if not stands_back:

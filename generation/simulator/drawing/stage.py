@@ -1,12 +1,14 @@
 """A home as a scene graph, and the dressing of it for one frame."""
 
 import math
+import weakref
 from functools import lru_cache
 
 import numpy as np
 
 from svlta.generation.activity.home import FPS
 from svlta.generation.activity.vocabulary import PORTABLES
+from svlta.generation.homes.caching import cached_by_home
 from svlta.generation.homes.layout import Layout
 from svlta.generation.homes.people import Looks
 from svlta.generation.recipes.recipe import MAX_PEOPLE, Shot
@@ -20,7 +22,7 @@ from svlta.generation.simulator.drawing.figures import Figure, light
 from svlta.generation.simulator.drawing.loose import Prop
 from svlta.generation.simulator.drawing.scenery import Scenery
 from svlta.generation.simulator.drawing.visibility import Window, visible_rooms
-from svlta.generation.simulator.graphics.renderer import attach, p3d, set_layer, shared_renderer, show
+from svlta.generation.simulator.graphics.renderer import attach, dismantle, p3d, set_layer, shared_renderer, show
 
 _DROPS_APART = 0.08  # the spacing of the drops in a "flow" part
 _ARMS_LENGTH = 0.9  # somebody this near a room may show in it
@@ -33,6 +35,7 @@ class Stage:
         self.layout = layout
         self.root = p3d.NodePath("home")
         self.root.set_bin("near", 0)
+        weakref.finalize(self, dismantle, self.root)
         self.camera = self.root.attach_new_node(p3d.Camera("camera"))
         self._cast = self.root.attach_new_node("cast")
         light(self._cast, self.camera)
@@ -131,7 +134,7 @@ def _on_pixels(window: Window, size: tuple[int, int]) -> list[float]:
     ]
 
 
-@lru_cache(maxsize=256)
+@cached_by_home(maxsize=256)
 def _resting_matrix(layout: Layout, name: str, rest: Rest) -> p3d.LMatrix4f:
     return placed(*resting(layout, name, rest))
 

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from svlta.generation.homes.floorplan import CEILING, DOOR_HEIGHT, DOOR_WIDTH, WALL, Piece, Room, Wall
+from svlta.generation.homes.floorplan import CEILING, DOOR_HEIGHT, DOOR_WIDTH, WALL, Piece, Room, Span, Wall, less
 from svlta.generation.homes.plane import clearance
 from svlta.generation.simulator.assets.parts import LID, WHITE, Colours
 from svlta.generation.simulator.graphics.mesh import Mesh, Paint, Shape, tone
@@ -22,6 +22,7 @@ _LAP = 0.015  # faces overlap at every seam, or specks of background would show 
 _CLOSED = ("worktop", "sink", "stove", "kitchencabinet", "dishwasher", "fridge", "bookcase", "wardrobe")
 # Seen from within, these would show the mouldings through their backs.
 _CASES = ("kitchencabinet", "cabinet", "dishwasher", "fridge", "bookcase", "wardrobe", "fireplace", "shower")
+_TUCKED = 0.025  # how far a moulding runs on behind a piece
 _BENEATH = -1  # the layer of walls and floors, which must never show through what stands against them
 _ON_LEGS = ("table", "coffeetable", "chair", "bench", "sidetable", "desk", "console", "towels", "floorlamp", "basin")
 
@@ -122,15 +123,10 @@ def _panelling(shape: Shape, colour: str, stretch: tuple[float, float]) -> None:
             shape.panel(shade, (left + 0.07, right - 0.07), -0.006, (z, z + 0.02))
 
 
-def _clear_of(wall: Wall, pieces: list[Piece]) -> list[tuple[float, float]]:
+def _clear_of(wall: Wall, pieces: list[Piece]) -> list[Span]:
     """The stretches of the wall that have no doorway, and none of the pieces against them."""
-    edges = [edge for stretch in wall.stretches(0, 0) for edge in stretch]
-    for piece in pieces:
-        seen = (piece.frame.origin - wall.frame.origin) / wall.frame.turn
-        if piece.frame.turn == wall.frame.turn and abs(seen.imag) < 1e-6:
-            edges += [seen.real + side * (piece.size[0] / 2 - 0.03) for side in (-1, 1)]
-    edges.sort()
-    return list(zip(edges[::2], edges[1::2], strict=True))
+    taken = [(left + _TUCKED, right - _TUCKED) for left, right in wall.spans(pieces)]
+    return less(wall.stretches(0, 0), taken)
 
 
 def mouldings(room: Room, wall: Wall) -> Shape:

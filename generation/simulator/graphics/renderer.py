@@ -75,6 +75,15 @@ def attach(parent: p3d.NodePath, name: str, coloured: Iterable[tuple[Mesh, np.nd
     return parent.attach_new_node(node)
 
 
+def dismantle(root: p3d.NodePath) -> None:
+    """Free a scene. A node that is lit refers to its lamp's ancestors, and Panda3D never collects such a circle."""
+    for node in root.find_all_matches("**"):
+        node.clear_light()
+    root.node().remove_all_children()
+    # What is left of its states holds on to its textures.
+    p3d.RenderState.clear_cache()
+
+
 def set_layer(node: p3d.NodePath, layer: int) -> None:
     """For those of the node's paints that have no layer of their own."""
     node.set_depth_offset(layer * _LAYER_DEPTH)

@@ -1,11 +1,14 @@
 """How a home's rooms and furniture are drawn."""
 
+import gc
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 
-from svlta.generation.homes.layout import layout
+import svlta
+from svlta.generation.homes.layout import Layout, layout
 from svlta.generation.homes.plan import builtin_plan
 from svlta.generation.recipes.recipe import Shot
 from svlta.generation.simulator.drawing.stage import stage
@@ -70,3 +73,21 @@ def test_the_panelling_does_not_show_in_an_open_cabinet():
     back = [(x, -0.004, z) for x in np.linspace(-0.45, -0.05, 30) for z in np.linspace(0.45, 1.15, 50)]
     red, _, blue = np.array([colour_at(picture, 0, cabinet, *point) for point in back]).T
     assert (red - blue).min() > 30  # wood, where the panelling is white
+
+
+def megabytes():
+    return int(Path("/proc/self/status").read_text().split("VmRSS:")[1].split()[0]) / 1024
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not Path("/proc/self/status").exists(), reason="reads Linux's count of a process's memory")
+def test_memory_stays_flat_over_many_homes():
+    used = []
+    for seed in range(80):
+        video = svlta.story(seconds=8, people=3, camera=("follow", "fixed")[seed % 2], seed=seed)
+        svlta.frames(video, [0, 4, 8], SIZE)
+        used.append(megabytes())
+    # One home's scenery takes 8 MB, and its textures alone 3 MB.
+    assert used[-1] - used[29] < 40
+    gc.collect()
+    assert sum(type(thing) is Layout for thing in gc.get_objects()) < 45
