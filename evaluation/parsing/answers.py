@@ -2,15 +2,16 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from numbers import Real
 from typing import Literal
 
 from svlta.evaluation.parsing.events import queried
+from svlta.evaluation.parsing.listing.replies import Times, all_spans
 from svlta.evaluation.parsing.mentions import Scale
 from svlta.evaluation.parsing.notation import folded, plain
 from svlta.evaluation.parsing.passages import finished_passages, passages
-from svlta.evaluation.parsing.reading import Times, asserted
+from svlta.evaluation.parsing.reading import asserted_span
 from svlta.evaluation.parsing.wording import wording
 from svlta.generation.common.errors import SVLTAError
 
@@ -20,7 +21,6 @@ MAX_CHARACTERS = 5_000_000
 Status = Literal["parsed", "clipped", "absent", "refused", "unreadable"]
 
 _REFUSES = wording("refuses")
-_DECLINES = wording("declines")
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,17 +65,21 @@ def parse_answer(
     if len(text) > MAX_CHARACTERS:
         return Reading.empty("unreadable")
     scale = Scale(float(duration), unit, n_frames)
-    asked = queried(query)
     reply = folded(text)
+    one = _one_span(reply, scale, query, cut_off)
+    found = all_spans(reply, scale, query, cut_off)
+    every = within(found, scale.duration) if isinstance(found, list) else Reading.empty(found)
+    is_explained = not one.span and every.status in ("absent", "refused")
+    return Reading(every.status, every.spans, one.span, every.status if is_explained else one.status)
+
+
+def _one_span(reply: str, scale: Scale, query: str | None, cut_off: bool) -> Reading:
+    asked = queried(query)
     for passage in finished_passages(reply) if cut_off else passages(reply):
-        span, spans = asserted(plain(passage.text), scale, asked, passage.only_if_plain)
-        if span:
-            one, every = within([span], scale.duration), within(spans, scale.duration)
-            return replace(every, span=one.span, span_status=one.status)
-        if spans:
-            return replace(within(spans, scale.duration), span=None, span_status="unreadable")
+        if span := asserted_span(plain(passage.text), scale, asked, passage.only_if_plain):
+            return within([span], scale.duration)
         if _REFUSES.search(passage.text):
-            return Reading.empty("unreadable" if cut_off else "refused" if _DECLINES.search(passage.text) else "absent")
+            return Reading.empty("unreadable" if cut_off else "refused")
     return Reading.empty("unreadable")
 
 

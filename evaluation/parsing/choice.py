@@ -39,14 +39,6 @@ def choose(text: str, spans: list[Span], asked: Event | None, only_if_plain: boo
     return _one_of_equals(text, best, asked)
 
 
-def every(text: str, spans: list[Span], asked: Event | None) -> list[Span]:
-    """The spans of a list of the event's occurrences, if the text is one."""
-    told = entries(text, spans)
-    is_a_list = all(_is_offered(entry) or _fit(entry, asked) for entry in told) and not _UNDECIDED.search(text)
-    are_apart = all(one.end < other.start for one, other in pairwise(sorted(spans)))
-    return spans if is_a_list and are_apart else []
-
-
 def _fit(entry: Entry, asked: Event | None) -> float:
     return fit(entry.told, asked) if asked else 0
 

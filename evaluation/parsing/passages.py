@@ -34,7 +34,7 @@ class Passage(NamedTuple):
 
 def passages(reply: str) -> Iterator[Passage]:
     """Where to look in a `folded` reply, best first. An answer tag leaves nowhere else to look."""
-    text = _without_reasoning(reply)
+    text = without_reasoning(reply)
     if tags := _tagged(text):
         yield Passage(tags[-1][0])
         return
@@ -47,7 +47,7 @@ def passages(reply: str) -> Iterator[Passage]:
 
 def finished_passages(reply: str) -> Iterator[Passage]:
     """Likewise for a reply that was cut off: only what was finished, and not taken back."""
-    text = _without_reasoning(reply)
+    text = without_reasoning(reply)
     if tags := _tagged(text):
         answer, sequel = tags[-1] if tags[-1][1] is not None else tags[0]
         if sequel is not None and not _CORRECTS.search(sequel):
@@ -60,7 +60,7 @@ def finished_passages(reply: str) -> Iterator[Passage]:
         yield from _opening(text)
 
 
-def _without_reasoning(text: str) -> str:
+def without_reasoning(text: str) -> str:
     *earlier, rest = _CLOSES.split(_UNSAID.sub("", text))
     # A chat template may open the block itself, so text before a closing tag with no opening one is reasoning too.
     kept = [parts[0] for part in earlier if len(parts := OPENS_REASONING.split(part, maxsplit=1)) > 1]

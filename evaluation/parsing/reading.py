@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from svlta.evaluation.parsing import context
-from svlta.evaluation.parsing.choice import choose, every
+from svlta.evaluation.parsing.choice import choose
 from svlta.evaluation.parsing.events import Event
 from svlta.evaluation.parsing.mentions import Mention, Scale, declared_unit, mentions
 from svlta.evaluation.parsing.spans import Span, blanked, spans
@@ -22,42 +22,48 @@ _EDGE = re.compile(r"\b(?:(first|opening|initial)|last|final|closing) $")
 _FRACTION = re.compile(r"0\.\d\d+")
 
 
-Times = tuple[float, float]
+def asserted_span(
+    text: str, scale: Scale, asked: Event | None, only_if_plain: bool = False
+) -> tuple[float, float] | None:
+    """The span that a `plain` text asserts, in seconds and not yet clipped."""
+    text, found, scale = timed(text, scale)
+    if candidates := possible_spans(text, found, scale, asked.words if asked else frozenset(), doubts_count=True):
+        chosen = choose(text, candidates, asked, only_if_plain)
+        return (chosen.start, chosen.end) if chosen else None
+    if only_if_plain:
+        return None
+    return _first_or_last_seconds(text, found, scale, asked) or _whole_video(text, found, scale)
 
 
-def asserted(text: str, scale: Scale, asked: Event | None, only_if_plain: bool) -> tuple[Times | None, list[Times]]:
-    """The one span that a `plain` text asserts, and all that it does, in seconds and not yet clipped."""
+def timed(text: str, scale: Scale) -> tuple[str, list[Mention], Scale]:
+    """The text with its phrases for times in figures, its times, and the scale that it gives its bare numbers."""
     if _MAY_HOLD_A_PHRASE.search(text):
         for pattern, replacement in _PHRASES:
             text = pattern.sub(replacement, text)
     found = mentions(text)
     if any(mention.unit is None for mention in found) and (unit := declared_unit(text)):
         scale = replace(scale, unit=unit)
-    if candidates := _candidates(text, found, scale, asked):
-        chosen = choose(text, candidates, asked, only_if_plain)
-        listed = [(span.start, span.end) for span in every(text, candidates, asked)] if not only_if_plain else []
-        one = (chosen.start, chosen.end) if chosen else None
-        return one, listed or ([one] if one else [])
-    if only_if_plain:
-        return None, []
-    one = _first_or_last_seconds(text, found, scale, asked) or _whole_video(text, found, scale)
-    return one, [one] if one else []
+    return text, found, scale
 
 
-def _candidates(text: str, found: list[Mention], scale: Scale, asked: Event | None) -> list[Span]:
-    """Frame numbers count only where the times themselves are not given."""
+def possible_spans(
+    text: str, found: list[Mention], scale: Scale, known: frozenset[str], doubts_count: bool = False
+) -> list[Span]:
+    """Frame numbers count only where the times themselves are not given. `known`: words that are no unit."""
     frames = [mention for mention in found if mention.unit == "frames"]
-    timed = [mention for mention in found if mention.unit != "frames"]
-    has_both = frames and any(mention.unit for mention in timed)
-    if has_both and (by_time := _possible_answers(blanked(text, frames), timed, scale, asked)):
+    others = [mention for mention in found if mention.unit != "frames"]
+    has_both = frames and any(mention.unit for mention in others)
+    if has_both and (by_time := _possible_answers(blanked(text, frames), others, scale, known, doubts_count)):
         return by_time
-    return _possible_answers(text, found, scale, asked)
+    return _possible_answers(text, found, scale, known, doubts_count)
 
 
-def _possible_answers(text: str, found: list[Mention], scale: Scale, asked: Event | None) -> list[Span]:
-    mentioned = spans(text, found, scale, asked.words if asked else frozenset())
+def _possible_answers(
+    text: str, found: list[Mention], scale: Scale, known: frozenset[str], doubts_count: bool
+) -> list[Span]:
+    mentioned = spans(text, found, scale, known)
     possible = [span for span in mentioned if not _is_ruled_out(text, span)]
-    if possible and context.ABSENT.search(text):
+    if doubts_count and possible and context.ABSENT.search(text):
         return [span for span in possible if span.labelled or context.is_offered_despite_doubt(text, span.first)]
     return possible
 

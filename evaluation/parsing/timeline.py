@@ -33,7 +33,7 @@ def entries(text: str, spans: list[Span]) -> list[Entry]:
     found = _sentences(text, spans, gaps)
     on_separate_lines = len(spans) > 1 and all("\n" in gap for gap in gaps[1:-1])
     if on_separate_lines and found[0].told.is_empty and found[1].told.is_empty:
-        found = _blocks(text, spans, gaps) or found
+        found = blocks(text, spans, gaps) or found
     return _with_pronouns_resolved(found)
 
 
@@ -96,7 +96,7 @@ def _split_clauses(gap: str, words_come_first: bool) -> tuple[str, str]:
     return gap[:cut], gap[cut:]
 
 
-def _blocks(text: str, spans: list[Span], gaps: list[str]) -> list[Entry]:
+def blocks(text: str, spans: list[Span], gaps: list[str]) -> list[Entry]:
     """Where times stand on lines of their own, the descriptions are all above them or all below."""
     above = [gap.rstrip().split("\n\n")[-1] for gap in gaps[:-1]]
     below = [gap.lstrip().split("\n\n")[0] for gap in gaps[1:]]

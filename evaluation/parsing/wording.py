@@ -1,15 +1,36 @@
-"""The lists in data/wording.toml, as patterns, sets and glossaries."""
+"""The lists in data/, as patterns, rewrites, sets and glossaries."""
 
 import re
+from collections.abc import Callable
 
 from svlta.generation.common.files import data_file
 
-_LISTS = data_file(__file__, "wording")
+_ONE, _ALL = data_file(__file__, "wording"), data_file(__file__, "listing")
+_LISTS = _ONE | _ALL | {name: _ONE[name] | _ALL[name] for name in ("words", "actions")}
+_SHORTHANDS = {
+    "{video}": "(?:video|clip|footage|recording)",
+    "{throughout}": "(?:throughout|(?:for )?the (?:whole|entire))",
+}
 
 
 def wording(name: str) -> re.Pattern[str]:
     """A pattern that matches any entry of a list."""
-    return re.compile("|".join(_LISTS[name]).replace("{video}", "(?:video|clip|footage|recording)"))
+    pattern = "|".join(_LISTS[name])
+    for shorthand, meaning in _SHORTHANDS.items():
+        pattern = pattern.replace(shorthand, meaning)
+    return re.compile(pattern)
+
+
+def rewriting(name: str) -> Callable[[str], str]:
+    """A function that makes each of a list of rewrites in turn."""
+    rewrites = [(re.compile(pattern), replacement) for pattern, replacement in _LISTS[name]]
+
+    def rewritten(text: str) -> str:
+        for pattern, replacement in rewrites:
+            text = pattern.sub(replacement, text)
+        return text
+
+    return rewritten
 
 
 def words(name: str) -> frozenset[str]:

@@ -38,6 +38,21 @@ def test_answers_in_the_ways_that_models_write():
     assert [case["text"] for case in cases if not is_read_rightly(case)] == []
 
 
+def is_listed_rightly(case):
+    options = {"query": case["query"], "cut_off": case.get("cut_off", False)}
+    reading = svlta.parse_answer(case["text"], case["duration"], **options)
+    if reading.status == "unreadable" and case.get("may_be_unreadable"):
+        return True
+    return ([list(span) for span in reading.spans] or reading.status) == case.get("spans", case.get("status"))
+
+
+def test_lists_denials_and_refusals_in_the_ways_that_models_write():
+    """The cases in lists.jsonl are model-written and model-labelled."""
+    cases = cases_in(Path(__file__).with_name("lists.jsonl"))
+    assert len(cases) > 100
+    assert [case["text"] for case in cases if not is_listed_rightly(case)] == []
+
+
 @needs_shared
 def test_every_reported_fault():
     cases = cases_in(SHARED.parent / "faults" / "answers.jsonl")

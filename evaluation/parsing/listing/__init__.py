@@ -1,0 +1,1 @@
+"""Reading an answer as the list of every time that fits its query, which may be empty."""
