@@ -19,7 +19,13 @@ def words_of(query: str) -> list[str]:
 class WordWeights:
     """A ridge regression from the words of a query to the IoU of each guess that could be made."""
 
-    def __init__(self, fitted: pa.ChunkedArray, asked: pa.ChunkedArray, guesses: int, terms: Callable[[str], list[str]] = words_of) -> None:
+    def __init__(
+        self,
+        fitted: pa.ChunkedArray,
+        asked: pa.ChunkedArray,
+        guesses: int,
+        terms: Callable[[str], list[str]] = words_of,
+    ) -> None:
         """From the queries that it is fitted on, and those that it is asked about. `terms` splits one into words."""
         fitted_words, asked_words = _words(fitted, terms), _words(asked, terms)
         counts = Counter(word for words in fitted_words for word in words)

@@ -49,7 +49,7 @@ def touching(boxes: np.ndarray, box: Box) -> np.ndarray:
 
 def meeting(boxes: np.ndarray, others: np.ndarray) -> np.ndarray:
     """Whether each box overlaps any of the others."""
-    return _overlaps(boxes, others).any(axis=1)
+    return np.asarray(_overlaps(boxes, others).any(axis=1))
 
 
 def _overlaps(boxes: np.ndarray, others: np.ndarray) -> np.ndarray:

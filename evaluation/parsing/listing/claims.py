@@ -96,9 +96,9 @@ def _shared_out(text: str, lists: list[list[Span]], gaps: list[str]) -> list[_Wo
         for (_, earlier, lead), (tail, later, _) in pairwise(cuts)
     ]
     stand_alone = len(lists) > 1 and all(described(words.lead + words.tail).event.is_empty for words in shared)
-    if stand_alone and (told := blocks(text, [listed[0] for listed in lists], gaps)):
-        if all(described(entry.words).event.actions for entry in told):
-            return [_Words("", "", entry.words, "") for entry in told]
+    told = blocks(text, [listed[0] for listed in lists], gaps) if stand_alone else []
+    if told and all(described(entry.words).event.actions for entry in told):
+        return [_Words("", "", entry.words, "") for entry in told]
     return shared
 
 

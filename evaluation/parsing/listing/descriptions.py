@@ -77,7 +77,7 @@ class Description:
         return bool(self.event.actions & asked.event.actions - _MOVES) and not self.is_same(asked)
 
     def _has_its_verb(self, asked: "Description") -> bool:
-        """Whether the verb is the query's, and any thing that is named is not its object: "opens it to get the milk"."""
+        """Whether the verb is the query's, and no thing that is named is its object: "opens it to get the milk"."""
         shared = self.event.actions & asked.event.actions
         stands_for_it = not (shared & _MOVES or self.event.words.isdisjoint(_PRONOUNS))
         return bool(shared) and (stands_for_it or not self.names_a_thing)

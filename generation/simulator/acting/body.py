@@ -64,6 +64,8 @@ class Hand:
     """How far it is drawn out of the way, with its load, while the other hand works."""
     pump: float = 0.0
     """1 is a runner's bent arm and fist."""
+    giving_way: Vec | None = None
+    """How far it is drawn back from a wall, in the world."""
     grasp: Grasp | None = None
 
 
@@ -119,6 +121,14 @@ class Body:
         pose.hands[hand].reach = share
         pose.hands[1 - hand].aside = share
 
+    def at_ease(self, pose: Pose, hand: int) -> Vec:
+        """Where the palm would be if it reached for nothing, and nothing were in its way."""
+        shoulder = Vec(self.chest(pose).xform_point(self._shoulders[hand]))
+        return self._at_ease(pose.hands[hand], _SIDES[hand], shoulder, placed(UP, pose.facing + pose.twist))
+
+    def _at_ease(self, hand: Hand, side: int, shoulder: Vec, level: p3d.LMatrix4f) -> Vec:
+        return shoulder + level.xform_vec(_from_shoulder(hand, side, self._shoulders[1].x))
+
     def solve(self, pose: Pose) -> tuple[Parts, list[Vec]]:
         """Each part's matrix, and where the palms are."""
         hips = placed(lifted(pose.at, pose.height), pose.facing + 0.6 * pose.twist)
@@ -133,7 +143,7 @@ class Body:
             )
             hand = pose.hands[index]
             shoulder = Vec(chest.xform_point(self._shoulders[index]))
-            goal = _towards_goal(hand, shoulder + level.xform_vec(_at_ease(hand, side, self._shoulders[1].x)))
+            goal = _towards_goal(hand, self._at_ease(hand, side, shoulder, level))
             elbow, palm, hinge = _elbow(shoulder, goal, level.get_row3(0), side)
             parts[f"hand{index}"], parts[f"fingers{index}"] = _hand(hand, side, palm, palm - elbow, -hinge)
             parts[f"upper_arm{index}"] = _bone(shoulder, elbow, -hinge)
@@ -160,8 +170,8 @@ def _leg(hip: Vec, foot: Foot, facing: float) -> tuple[p3d.LMatrix4f, p3d.LMatri
     return _bone(hip, knee, hinge), _bone(knee, ankle, hinge), placed(ankle, foot.facing, -foot.tip)
 
 
-def _at_ease(hand: Hand, side: int, shoulder_half: float) -> Vec:
-    """Where the palm is, from the shoulder, while it reaches for nothing."""
+def _from_shoulder(hand: Hand, side: int, shoulder_half: float) -> Vec:
+    """Where the palm is while it reaches for nothing."""
     swing = hand.swing
     palm = Vec(side * 0.06, 0.05 + swing, -0.595 + 1.3 * swing * swing)
     if hand.pump:
@@ -176,6 +186,8 @@ def _at_ease(hand: Hand, side: int, shoulder_half: float) -> Vec:
 
 
 def _towards_goal(hand: Hand, start: Vec) -> Vec:
+    if hand.giving_way is not None:
+        start += hand.giving_way
     if hand.goal is None or hand.via is None:
         return start
     share = hand.reach

@@ -2,10 +2,14 @@
 
 import math
 from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
 
 from svlta.generation.common.files import data_file
 from svlta.generation.simulator.acting.body import UP, Grasp, Pose, Vec, placed
 from svlta.generation.simulator.acting.gait import nearest_turn
+from svlta.generation.simulator.assets.things import shape_of
 from svlta.generation.simulator.graphics.renderer import p3d
 
 HELD = data_file(__file__, "held")
@@ -28,12 +32,16 @@ class Grip:
 
 def carried(pose: Pose, thing: str, hand: int, settled: float = 0.0, facing: float = 0.0) -> Grip:
     """Close the hand on the thing, turned `settled` of the way from how it is carried to its `facing` at rest."""
+    return grasped(pose, thing, carrying(pose, thing, hand, settled, facing))
+
+
+def carrying(pose: Pose, thing: str, hand: int, settled: float = 0.0, facing: float = 0.0) -> Grip:
     inwards = (-1, 1)[hand]
     usual = pose.facing + inwards * math.radians(HELD[thing].get("across", 0))
     pointing = usual + pose.twist - inwards * _ASIDE * pose.hands[hand].aside
     turn = nearest_turn(facing, usual) - pointing
     tip = math.radians(HELD[thing].get("tip", 0))
-    return grasped(pose, thing, Grip(hand, pointing + turn * settled, tip * (1 - settled), settled))
+    return Grip(hand, pointing + turn * settled, tip * (1 - settled), settled)
 
 
 def grasped(pose: Pose, thing: str, grip: Grip) -> Grip:
@@ -56,6 +64,13 @@ def in_hand(thing: str, palm: Vec, grip: Grip) -> p3d.LMatrix4f:
     where = placed(palm, grip.facing, grip.tip)
     where.set_row(3, palm - where.xform_vec(palm_on(thing, grip)))
     return where
+
+
+@cache
+def outline(thing: str) -> np.ndarray:
+    """The thing's points, ready for a matrix: [point, 4]."""
+    points = np.unique(np.concatenate([mesh.points for mesh in shape_of(thing).meshes]).round(2), axis=0)
+    return np.column_stack([points, np.ones(len(points))])
 
 
 def _for_hand(right: list[float], hand: int) -> Vec:

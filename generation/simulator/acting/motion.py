@@ -9,13 +9,14 @@ from svlta.generation.activity.home import FPS
 from svlta.generation.homes.layout import Layout
 from svlta.generation.simulator.acting.body import HIP_HEIGHT, UP, Body, Pose, Vec, lifted, placed
 from svlta.generation.simulator.acting.cameras import Focus
+from svlta.generation.simulator.acting.clearing import kept_clear
 from svlta.generation.simulator.acting.cues import Cue, Rest
 from svlta.generation.simulator.acting.drinking import drink
 from svlta.generation.simulator.acting.gait import Track, ease, feet_together
 from svlta.generation.simulator.acting.holding import HELD, Grip, carried
 from svlta.generation.simulator.acting.idling import idle
 from svlta.generation.simulator.acting.journeys import track_of
-from svlta.generation.simulator.acting.props import door_turn, resting
+from svlta.generation.simulator.acting.props import door_turn, resting, way_out
 from svlta.generation.simulator.acting.walking import walk
 
 _STEP_BACK = 0.17  # towards a seat, before sitting down
@@ -65,6 +66,7 @@ class Performer:
         for index, thing in enumerate(cue.hands):
             if thing and thing != cue.action.object:
                 act.held[thing] = carried(pose, thing, index)
+        act.held = {thing: kept_clear(self.layout, self.body, pose, thing, grip) for thing, grip in act.held.items()}
         return act
 
     def _move(self, act: Act, share: float) -> None:
@@ -75,14 +77,19 @@ class Performer:
         length = self.cue.frames / FPS
         idle(act.pose, share * length, length, self.cue.stance.seated, self.cue.chance)
 
-    def _to_thing(self, rest: Rest) -> tuple[Vec, Vec]:
-        """Where the hand takes hold of the thing, and the point that its way there bends towards."""
+    def _to_thing(self, pose: Pose, rest: Rest, reach: float) -> float:
+        """Send the hand a share of the way to where it takes hold of the thing. Gives how far the arm is out."""
         thing = self.cue.action.object
         goal = Vec(placed(*resting(self.layout, thing, rest)).xform_point(Vec(*HELD[thing]["grip"])))
-        if rest.how == "put_in":
-            return goal, goal + (self.outwards * 0.5 + UP * 0.05)
-        towards_person = lifted(self.place.spot - complex(goal.x, goal.y))
-        return goal, goal + (towards_person * 0.6 + UP * (0.26 if goal.z < 1.2 else 0.12))
+        if "hinge" in self.place.use:
+            # First to the cupboard's mouth, and then straight in.
+            goal += way_out(self.layout, thing, rest) * (1 - ease(reach, 0.55, 1))
+            via = goal + self.outwards * 0.15 + UP * (0.2 if goal.z < 0.7 else 0)
+            reach = ease(reach, 0, 0.65)
+        else:
+            via = goal + lifted(self.place.spot - complex(goal.x, goal.y)) * 0.6 + UP * 0.26
+        self.body.reach(pose, self.cue.hand, goal, via, reach)
+        return reach
 
     def _to_handle(self, pose: Pose, opened: float) -> tuple[Vec, Vec]:
         handle = Vec(door_turn(self.place, opened).xform_point(Vec(*self.place.point(self.place.use["touch"]))))
@@ -99,9 +106,8 @@ class Performer:
         if self.cue.action.target:
             share = 1 - share
         at, facing = resting(self.layout, thing, rest)
-        reach = ease(share, 0, 0.44) - ease(share, 0.52, 1)
         act.pose.hands[hand].carry = float(share > 0.48)
-        self.body.reach(act.pose, hand, *self._to_thing(rest), reach)
+        reach = self._to_thing(act.pose, rest, ease(share, 0, 0.44) - ease(share, 0.52, 1))
         act.focus = Focus(complex(at.x, at.y), at.z, share)
         if share > 0.48:
             act.held[thing] = carried(act.pose, thing, hand, reach * reach, facing)
@@ -110,11 +116,12 @@ class Performer:
 
     def _reach_for(self, act: Act, share: float) -> None:
         """A near miss: the hand goes most of the way, hesitates, and comes back."""
+        reach = _NEAR_MISS * (ease(share, 0, 0.4) - ease(share, 0.6, 1))
         if self.cue.rest:
-            way = self._to_thing(self.cue.rest)
+            self._to_thing(act.pose, self.cue.rest, reach)
         else:
             way = self._to_handle(act.pose, 0) if "hinge" in self.place.use else self._to_switch(0)
-        self.body.reach(act.pose, self.cue.hand, *way, _NEAR_MISS * (ease(share, 0, 0.4) - ease(share, 0.6, 1)))
+            self.body.reach(act.pose, self.cue.hand, *way, reach)
 
     def _swing_door(self, act: Act, share: float) -> None:
         """Open, stepping along with the door and then back. Closing is the same backwards."""

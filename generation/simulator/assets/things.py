@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from svlta.generation.simulator.assets.parts import BLACK, CHINA, GLASS, STEEL, Colours, asset, printed
+from svlta.generation.simulator.assets.parts import ASSETS, BLACK, CHINA, GLASS, STEEL, Colours, asset, printed
 from svlta.generation.simulator.graphics.mesh import Paint, Shape
 
 _RIM = Paint("#eaf6fb", shine=0.5)
 _GLASS_SIDES = 14
+_NO_PALETTE = Colours(*["#808080"] * 6)  # these things look the same in every home
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,12 @@ LIQUIDS = {
 }
 # A cap flips open about a line along x through this (y, z), so that it hangs below the drinker's lips.
 HINGES = {"milk": (-0.07, 0.283), "juice": (-0.026, 0.32)}
+
+
+def shape_of(thing: str) -> Shape:
+    shape = Shape()
+    ASSETS[thing](shape, _NO_PALETTE)
+    return shape
 
 
 def _pour(shape: Shape, liquid: Liquid) -> None:

@@ -6,13 +6,11 @@ import numpy as np
 
 from svlta.generation.simulator.acting.body import Vec
 from svlta.generation.simulator.acting.holding import Grip, in_hand
-from svlta.generation.simulator.assets import Colours
-from svlta.generation.simulator.assets.things import HINGES, LIQUIDS
-from svlta.generation.simulator.drawing.baking import baked, built, soft_shadow
+from svlta.generation.simulator.assets.things import HINGES, LIQUIDS, shape_of
+from svlta.generation.simulator.drawing.baking import baked, soft_shadow
 from svlta.generation.simulator.drawing.pliable import reshape
 from svlta.generation.simulator.graphics.renderer import attach, p3d, show
 
-_NO_PALETTE = Colours(*["#808080"] * 6)  # these things look the same in every home
 _CAP_OPEN = 175  # degrees
 
 
@@ -54,7 +52,7 @@ class Prop:
 @cache
 def _model(name: str) -> p3d.NodePath:
     root = p3d.NodePath(name)
-    shape = built(name, _NO_PALETTE)
+    shape = shape_of(name)
     # A liquid is drawn before the glass that it is seen through.
     for part_name, part in (*shape.parts.items(), (name, shape)):
         attach(root, part_name, baked(part))

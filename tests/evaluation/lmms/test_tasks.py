@@ -44,8 +44,7 @@ def loaded(name="svlta_qa", folder=Path("tasks")):
 
 def samples_log(task, replies):
     samples = [
-        {"doc_id": number, "target": doc["target"], "filtered_resps": reply}
-        | task.process_results(doc, [reply])
+        {"doc_id": number, "target": doc["target"], "filtered_resps": reply} | task.process_results(doc, [reply])
         for number, (doc, reply) in enumerate(zip(task.docs, replies, strict=False))
     ]
     Path("samples.jsonl").write_text("".join(json.dumps(sample) + "\n" for sample in samples))

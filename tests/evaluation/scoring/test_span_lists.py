@@ -71,7 +71,7 @@ def test_kinds_and_never_are_reported_and_a_missing_answer_is_not_never():
     by_kind = [
         (kind, own["n"], own["mIoU"], own["R1@0.5"], own["said_never"]) for kind, own in score.by["kind"].items()
     ]
-    assert kinds == [("once", 2, 62.5, 50, 0), ("every", 1, 0, 0, 100), ("never", 2, 50, 50, 50)]
+    assert by_kind == [("once", 2, 62.5, 50, 0), ("every", 1, 0, 0, 100), ("never", 2, 50, 50, 50)]
     assert score.never == pytest.approx({"rightly": 50, "wrongly": 100 / 3})
     assert score.blind["never"] == 40 and score.share_read == 0.8
     assert "rightly on 50.0%" in repr(score) and "By kind" in repr(score)

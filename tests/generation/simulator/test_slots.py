@@ -8,6 +8,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from collisions import crossed, drawn, edges_cross, near, normals
 from scipy.spatial import ConvexHull
 
 from svlta.generation.activity.vocabulary import ACTIONS, OBJECTS, PORTABLES
@@ -34,36 +35,6 @@ UNDERSIDE = 0.02  # the part of a thing, from the bottom up, that must be over t
 def triangles(shape):
     """[triangle, corner, xyz]"""
     return np.concatenate([mesh.points[mesh.triangles] for mesh in shape.meshes])
-
-
-def crossed(starts, ends, faces):
-    """Which segments pass through any of the triangles."""
-    rays = (ends - starts)[:, None]
-    first, second = faces[:, 1] - faces[:, 0], faces[:, 2] - faces[:, 0]
-    offsets = starts[:, None] - faces[:, 0]
-    across, aside = np.cross(rays, second), np.cross(offsets, first)
-    with np.errstate(divide="ignore", invalid="ignore"):
-        scale = 1 / (across * first).sum(-1)
-        u, v, along = ((a * b).sum(-1) * scale for a, b in ((offsets, across), (rays, aside), (second, aside)))
-        return ((u >= 0) & (v >= 0) & (u + v <= 1) & (along > 0) & (along < 1)).any(axis=1)
-
-
-def normals(faces):
-    return np.cross(faces[:, 1] - faces[:, 0], faces[:, 2] - faces[:, 0])
-
-
-def drawn(faces, eye):
-    """The renderer leaves out the triangles that face away."""
-    return faces[(normals(faces) * (eye - faces[:, 0])).sum(axis=1) > 0]
-
-
-def near(faces, others):
-    low, high = others.min(axis=(0, 1)), others.max(axis=(0, 1))
-    return faces[((faces.max(axis=1) >= low) & (faces.min(axis=1) <= high)).all(axis=1)]
-
-
-def edges_cross(faces, others):
-    return crossed(faces.reshape(-1, 3), np.roll(faces, 1, axis=1).reshape(-1, 3), others).any()
 
 
 def collide(solid, faces):
