@@ -17,6 +17,9 @@ from svlta.generation.planning.settings import Settings
 from svlta.generation.rows.configs import CONFIGS
 from svlta.generation.rows.table import SCHEMA, STORY_SCHEMA, Configs
 
+# Found at once, since `datasets` replaces this module's `Path` when a builder is made.
+_SOURCE = Path(__file__).parent
+
 
 @dataclass
 class SVLTAConfig(datasets.BuilderConfig):
@@ -88,5 +91,5 @@ def _holds(corpus: Corpus) -> str:
 
 def _would_generate(settings: Settings) -> str:
     """A hash of the settings and of the code and data that turn them into rows."""
-    sources = sorted(path for path in Path(__file__).parent.rglob("*") if path.suffix in (".py", ".toml"))
-    return digest(settings.model_dump_json(), *map(Path.read_bytes, sources))
+    sources = sorted(path for path in _SOURCE.rglob("*") if path.suffix in (".py", ".toml"))
+    return digest(settings.model_dump_json(), *(path.read_bytes() for path in sources))

@@ -14,8 +14,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import svlta
-from svlta.evaluation.scoring.predictions import Prediction
-from svlta.evaluation.scoring.scorer import mark_one
 
 TINY = {"frames": 2, "size": (32, 24)}
 # These need features and training, and the grounding tests run them.
@@ -149,6 +147,7 @@ def test_one_row_scores_as_it_does_among_others():
     def check(span, windows):
         row = {"id": "a", "video_id": "v", "start": 10, "end": 20, "duration": 40, "windows": windows}
         record = {"id": "a", "answer": "From {} to {} s.".format(*span)}
-        assert 100 * mark_one(Prediction(**record), row)[1] == pytest.approx(svlta.score([record], [row]).mIoU)
+        among_others = svlta.score([record], [row, row | {"id": "unanswered", "video_id": "w"}])
+        assert svlta.score([record], [row]).mIoU == pytest.approx(2 * among_others.mIoU)
 
     check()

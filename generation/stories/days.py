@@ -29,15 +29,18 @@ class Household:
     def day(self, person: int, rng: Random) -> Iterator[Wish]:
         """One routine after another."""
         done: list[str] = []
-        if self._director.situation.people[person].seated:
-            yield from (Wish.pause(rng.randint(*_PAUSE)), Wish(action_named("stand up")))
         while True:
+            if self._director.situation.people[person].seated:
+                yield from (Wish.pause(rng.randint(*_PAUSE)), Wish(action_named("stand up")))
             self._claims[person] = set()
             name, wishes = self._next_routine(person, done[-_RECENT:], rng)
             done.append(name)
             self._claims[person] = _needed(wishes, self._director.situation, person)
             self._used |= self._claims[person]
-            yield from wishes or self._standing_aside(person)
+            for wish in wishes or self._standing_aside(person):
+                yield wish
+                if self._director.actors[person].has_given_up:
+                    break
             self._claims[person] = set()
             yield Wish.pause(rng.randint(*_PAUSE))
 

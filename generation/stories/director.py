@@ -23,13 +23,10 @@ from svlta.generation.stories.wishes import Wish, particular
 
 _PACES = (0.8, 1.1)  # times a step's natural length
 _PATIENCE = 6  # frames between tries
+_MOST_TRIES = 15  # after so many, somebody who follows no script thinks of something else to do
 _TURNING = 1.35  # how much longer a step takes that begins with turning round
 _MAKING_WAY = "Nobody can make way"
 _MOST_DETOURS = 12  # times that people make way for one wish
-
-
-class Stuck(SVLTAError):
-    """Nobody can go on."""
 
 
 class Hindrance(NamedTuple):
@@ -50,20 +47,26 @@ class Actor:
     wishes: deque[Wish] = field(default_factory=deque)
     is_done: bool = False
     hindrance: Hindrance | None = None
+    tries: int = 0
     detours: int = 0
+
+    @property
+    def has_given_up(self) -> bool:
+        return self.tries == _MOST_TRIES
 
 
 class Director:
     """Always moves on whoever is furthest behind in time, so each step only has to fit what is already settled."""
 
     def __init__(self, layout: Layout, start: Situation, seed: int, last_frame: int | None = None) -> None:
-        """With a `last_frame`, people stop before a step that would go past it."""
+        """With a `last_frame` they improvise: they stop before it, and give up a wish that is hindered for long."""
         self.layout = layout
         self.home = story_home(layout)
         self.situation = start
         self.actors: list[Actor] = []
         self._seed = seed
         self._horizon = last_frame or math.inf
+        self._is_scripted = last_frame is None
         self._hindered: set[int] = set()
         """Those who have failed since anything last changed."""
 
@@ -75,8 +78,8 @@ class Director:
         while busy := [person for person, actor in enumerate(self.actors) if not actor.is_done]:
             person = min(busy, key=lambda index: self.actors[index].clock)
             self._advance(person)
-            if self._hindered and self._hindered.issuperset(busy):
-                raise Stuck(self._explanation(min(self._hindered)))
+            if self._is_scripted and self._hindered.issuperset(busy):
+                raise SVLTAError(self._explanation(min(self._hindered)))
 
     def _advance(self, person: int) -> None:
         actor = self.actors[person]
@@ -86,7 +89,7 @@ class Director:
                 actor.is_done = True
                 return
             actor.wishes.append(wish)
-            actor.detours = 0
+            actor.tries = actor.detours = 0
         actor.hindrance = self._try(person, actor.wishes[0])
         if not actor.hindrance:
             self._hindered.clear()
@@ -96,6 +99,9 @@ class Director:
             self._hindered.add(person)
         actor.clock += _PATIENCE
         actor.is_done = actor.clock >= self._horizon
+        actor.tries += not self._is_scripted
+        if actor.has_given_up:
+            actor.wishes.clear()
 
     def _try(self, person: int, wish: Wish) -> Hindrance | None:
         """Take the next step towards the wish: the walk that it needs, or else the action itself."""
