@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
 from random import Random
 
-from svlta.generation.balance.herding import Scales
+from svlta.generation.balance.herding import Leanings, Scales
 from svlta.generation.questions.account import Account
 from svlta.generation.questions.candidates import Question, fair_questions
 from svlta.generation.questions.rules import Nth, Query, Relative
@@ -12,11 +12,13 @@ from svlta.generation.rows.table import KINDS
 
 TENTHS = 10
 _MOST_OF_A_KIND = 3  # in one video
-_MOST_AHEAD = 8  # rows by which a kind may lead the rarest
+_MOST_AHEAD = 12  # rows by which a kind may lead the rarest
 _NEVER_ODDS = len(KINDS) - 1
+# The strain that a question may bring, and how much more for each row by which its kind is behind.
+_TOLERANCE, _TOLERANCE_A_ROW = 0.6, 0.03
 # How much an imbalance counts, beside one of the text.
-_START_WEIGHT = 1.5
-_ORDER_WEIGHT = 1.0
+_START_WEIGHT = 0.3
+_ORDER_WEIGHT = 0.3
 
 
 class Chooser:
@@ -34,9 +36,14 @@ class Chooser:
         chosen: list[Question] = []
         while len(chosen) < most and (kinds := self._wanted(offers, chosen)):
             kind = min(kinds, key=lambda kind: (self._counts[kind], len(offers[kind])))
-            chosen.append(self._best(offers[kind], story))
+            question, leanings = self._best(offers[kind], story)
+            if self._scales.strain(leanings) > self._tolerance(kind):
+                del offers[kind]
+                continue
+            chosen.append(question)
+            self._scales.add(leanings)
             self._counts[kind] += 1
-            offers = {kind: [one for one in own if _is_apart(one, chosen[-1])] for kind, own in offers.items()}
+            offers = {kind: [one for one in own if _is_apart(one, question)] for kind, own in offers.items()}
         return chosen
 
     def _wanted(self, offers: dict[str, list[Question]], chosen: list[Question]) -> list[str]:
@@ -44,12 +51,15 @@ class Chooser:
         limit = min(self._counts.values()) + _MOST_AHEAD
         return [kind for kind in offers if offers[kind] and here[kind] < _MOST_OF_A_KIND and self._counts[kind] < limit]
 
-    def _best(self, offers: list[Question], story: Account) -> Question:
+    def _best(self, offers: list[Question], story: Account) -> tuple[Question, Leanings]:
         self._rng.shuffle(offers)
         weighed = ((question, _leanings(question, story.recipe.frames)) for question in offers)
-        question, leanings = min(weighed, key=lambda entry: self._scales.strain(entry[1]))
-        self._scales.add(leanings)
-        return question
+        return min(weighed, key=lambda entry: self._scales.strain(entry[1]))
+
+    def _tolerance(self, kind: str) -> float:
+        """If a story's best question of a kind would tip the balance too far, the kind waits for another story."""
+        behind = max(self._counts.values()) - self._counts[kind]
+        return _TOLERANCE + _TOLERANCE_A_ROW * behind
 
 
 def _is_apart(question: Question, other: Question) -> bool:

@@ -26,7 +26,7 @@ def test_kinds_and_starts_are_even(splits):
     assert len(rows) == 320
     kinds = Counter(row["kind"] for row in rows)
     assert set(kinds) == set(KINDS)
-    assert max(kinds.values()) - min(kinds.values()) <= 8
+    assert max(kinds.values()) - min(kinds.values()) <= 12
     tenths = Counter(int(10 * row["start"] / row["duration"]) for row in rows if len(row["spans"]) == 1)
     assert len(tenths) == 10
     assert max(tenths.values()) < 1.5 * min(tenths.values())
