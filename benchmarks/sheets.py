@@ -15,7 +15,7 @@ from svlta.generation.activity.rules import State, replay
 from svlta.generation.activity.vocabulary import ACTIONS, AGENTS, OBJECTS, PORTABLES, ROOMS, SCENES, Action, objects_in
 from svlta.generation.homes.builtin import builtin_home
 from svlta.generation.homes.layout import Layout, layout
-from svlta.generation.homes.people import AGENT_LOOKS
+from svlta.generation.homes.people import AGENT_LOOKS, Looks, describe, new_people
 from svlta.generation.recipes.format1 import PaperRecord, PaperStep
 from svlta.generation.recipes.recipe import Recipe, Shot
 from svlta.generation.recipes.stored import recipe_of
@@ -26,9 +26,12 @@ from svlta.generation.simulator.drawing.baking import baked, built
 from svlta.generation.simulator.drawing.scenery import Scenery
 from svlta.generation.simulator.drawing.stage import stage
 from svlta.generation.simulator.graphics.renderer import attach, p3d, shared_renderer
+from svlta.generation.stories.routines import ROUTINES
 from svlta.generation.video.frames import draw
 
 Pictures = Iterator[tuple[str, np.ndarray]]
+
+_UNDOING = ("shut a door", "save energy")  # routines that need something to be open or on
 
 
 def alone(name: str, scene: int, size: tuple[int, int] = (336, 336)) -> np.ndarray:
@@ -97,17 +100,33 @@ def homes(rng: Random, size: tuple[int, int] = (336, 252)) -> Pictures:
             yield OBJECTS[goal], svlta.frames(video, [video["duration"]], size)[0]
 
 
-def people(rng: Random) -> Pictures:
+def portrait(looks: Looks, facing: float) -> np.ndarray:
     home = stage(layout(0))
     spot = layout(0).places["livingroom"].spot
-    for facing in (-1.2, 0.6):
-        for agent, person in AGENTS.items():
-            parts, _ = Body(person == "woman").solve(Pose(spot, facing, feet_together(spot, facing)))
-            home.bring_on([AGENT_LOOKS[agent]])
-            home.cast[0].root.show()
-            home.cast[0].pose(parts)
-            home.aim(Shot((spot.real, spot.imag - 1.3, 1.25), (spot.real, spot.imag, 0.98), 68), (224, 336))
-            yield agent, shared_renderer().draw(home.camera, (224, 336))
+    parts, _ = Body(looks.woman).solve(Pose(spot, facing, feet_together(spot, facing)))
+    home.bring_on([looks])
+    home.cast[0].root.show()
+    home.cast[0].pose(parts)
+    home.aim(Shot((spot.real, spot.imag - 1.3, 1.25), (spot.real, spot.imag, 0.98), 68), (168, 252))
+    return shared_renderer().draw(home.camera, (168, 252))
+
+
+def people(rng: Random) -> Pictures:
+    """The paper's six, and twenty-one new ones."""
+    for agent, looks in AGENT_LOOKS.items():
+        yield agent, portrait(looks, -1.2)
+    for _ in range(7):
+        for looks in new_people(rng, 3):
+            yield describe(looks).removeprefix("the ").replace(" in the", ","), portrait(looks, -1.2)
+
+
+def routines(rng: Random) -> Pictures:
+    """The middles of the last six events of each, in a new home."""
+    for seed, name in enumerate(ROUTINES):
+        video = svlta.script(["open fridge", "switch on tv"] * (name in _UNDOING) + [name], seed=seed)
+        events = [step for step in svlta.steps(video) if not step.action.startswith("walk")][-6:]
+        pictures = svlta.frames(video, [(step.start + step.end) / 2 for step in events], (300, 225))
+        yield from ((f"{name}: {step.action}", picture) for step, picture in zip(events, pictures, strict=True))
 
 
 def actions(rng: Random) -> Pictures:
@@ -139,7 +158,8 @@ SHEETS = {
     "objects": (objects, 6, 5),
     "rooms": (rooms, 4, 7),
     "homes": (homes, 5, 5),
-    "people": (people, 6, 2),
+    "people": (people, 9, 3),
+    "routines": (routines, 6, 7),
     "actions": (actions, 6, 8),
 }
 

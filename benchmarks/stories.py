@@ -27,6 +27,6 @@ if __name__ == "__main__":
     options = arguments(__doc__, scale=1.0, out="svlta")
     seconds, megabytes = run_svlta("generate", "--seed", options.seed, "--scale", options.scale, "--out", options.out)
     stored = sum(path.stat().st_size for path in Path(options.out).rglob("*") if path.is_file())
-    print_row("svlta generate", f"{seconds:.0f} s, {megabytes} MB in its largest process, {stored / 1e6:.1f} MB on disk")
+    print_row("svlta generate", f"{seconds:.0f} s", f"{megabytes} MB of memory", f"{stored / 1e6:.1f} MB on disk")
     sizes(Corpus.open(options.out).configs()["stories"])
     print(svlta.audit(options.out, sample=0))

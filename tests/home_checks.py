@@ -8,7 +8,8 @@ import numpy as np
 
 from svlta.generation.activity.vocabulary import ROOMS
 from svlta.generation.homes.plane import clearance, free_run, grown
-from svlta.generation.simulator.acting.cameras import SWAY, flight_of
+from svlta.generation.simulator.acting.camera import SWAY
+from svlta.generation.simulator.acting.cameras import flight_of
 from svlta.generation.simulator.acting.journeys import Journey, track_of
 
 

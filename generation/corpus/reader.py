@@ -23,7 +23,7 @@ from svlta.generation.rows.configs import CONFIGS, fitted_on, stream_of
 from svlta.generation.rows.labels import check_labels
 from svlta.generation.rows.table import Configs, as_table, schema_of
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST = "manifest.json"
 CARD = "README.md"
 FAILED = "failed.txt"

@@ -1,5 +1,6 @@
 """Which of a story's questions are asked, so that no shortcut to their answers is left."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
 from random import Random
@@ -14,8 +15,8 @@ TENTHS = 10
 _MOST_OF_A_KIND = 3  # in one video
 _MOST_AHEAD = 12  # rows by which a kind may lead the rarest
 _NEVER_ODDS = len(KINDS) - 1
-# The strain that a question may bring, and how much more for each row by which its kind is behind.
-_TOLERANCE, _TOLERANCE_A_ROW = 0.6, 0.03
+# The strain that a question may bring, and how much more for each row that its kind lags and each barren story.
+_TOLERANCE, _TOLERANCE_A_ROW, _TOLERANCE_A_STORY = 0.6, 0.03, 0.2
 # How much an imbalance counts, beside one of the text.
 _START_WEIGHT = 0.3
 _ORDER_WEIGHT = 0.3
@@ -24,10 +25,14 @@ _ORDER_WEIGHT = 0.3
 class Chooser:
     """It remembers what it has chosen, so each story's questions make up for those before."""
 
-    def __init__(self, rng: Random) -> None:
+    def __init__(self, rows: int, rng: Random) -> None:
+        """`rows`: how many it will choose in all."""
         self._rng = rng
+        self._quota = math.ceil(rows / len(KINDS))
         self._counts = Counter(dict.fromkeys(KINDS, 0))
         self._scales = Scales()
+        self.barren = 0
+        """The stories in a row of which it has chosen nothing."""
 
     def choose(self, story: Account, most: int) -> list[Question]:
         offers: dict[str, list[Question]] = defaultdict(list)
@@ -44,11 +49,12 @@ class Chooser:
             self._scales.add(leanings)
             self._counts[kind] += 1
             offers = {kind: [one for one in own if _is_apart(one, question)] for kind, own in offers.items()}
+        self.barren = 0 if chosen else self.barren + 1
         return chosen
 
     def _wanted(self, offers: dict[str, list[Question]], chosen: list[Question]) -> list[str]:
         here = Counter(question.kind for question in chosen)
-        limit = min(self._counts.values()) + _MOST_AHEAD
+        limit = min(min(self._counts.values()) + _MOST_AHEAD, self._quota)
         return [kind for kind in offers if offers[kind] and here[kind] < _MOST_OF_A_KIND and self._counts[kind] < limit]
 
     def _best(self, offers: list[Question], story: Account) -> tuple[Question, Leanings]:
@@ -59,7 +65,7 @@ class Chooser:
     def _tolerance(self, kind: str) -> float:
         """If a story's best question of a kind would tip the balance too far, the kind waits for another story."""
         behind = max(self._counts.values()) - self._counts[kind]
-        return _TOLERANCE + _TOLERANCE_A_ROW * behind
+        return _TOLERANCE + _TOLERANCE_A_ROW * behind + _TOLERANCE_A_STORY * self.barren
 
 
 def _is_apart(question: Question, other: Question) -> bool:

@@ -71,7 +71,7 @@ def _parts(scale: float) -> Iterator[tuple[str, int, int]]:
 
 def _plan_shard(shard: Shard) -> tuple[Shard, pa.Table]:
     rng = Random(shard.seed)
-    chooser = Chooser(rng)
+    chooser = Chooser(shard.rows, rng)
     rows: list[StoryRow] = []
     for number in range(1, shard.homes + 1):
         home = new_home(rng, shard.split)
@@ -81,14 +81,12 @@ def _plan_shard(shard: Shard) -> tuple[Shard, pa.Table]:
 
 def _rows_in(home: HomePlan, count: int, split: str, chooser: Chooser, rng: Random) -> list[StoryRow]:
     rows: list[StoryRow] = []
-    barren = 0
     while len(rows) < count:
         story = Account(_story(home, split, rng))
         chosen = chooser.choose(story, min(_MOST_A_VIDEO, count - len(rows)))
         rows += rows_of(chosen, story, story_json(story.recipe), split, rng)
-        barren = 0 if chosen else barren + 1
-        if barren == _MOST_BARREN:
-            raise SVLTAError(f"{barren} stories in a row gave no question of the kinds that were short.")
+        if chooser.barren == _MOST_BARREN:
+            raise SVLTAError(f"{_MOST_BARREN} stories in a row gave no question of the kinds that were short.")
     return rows
 
 

@@ -10,6 +10,7 @@ from svlta.generation.common.errors import SVLTAError
 from svlta.generation.homes.layout import Layout
 from svlta.generation.homes.story_home import as_furnished, story_home
 from svlta.generation.stories.lines import Line
+from svlta.generation.stories.routines import things_for
 from svlta.generation.stories.traffic import crowded
 
 Put = tuple[str, str, str]
@@ -83,7 +84,8 @@ def _whereabouts(tracks: Sequence[Track], layout: Layout) -> dict[str, list[tupl
                 found[thing] = [("put_in", container)]
             else:
                 found[thing] = []
-    return found
+    for_routines = (thing for track in tracks for line in track if line.routine for thing in things_for(line.routine))
+    return found | {thing: [] for thing in for_routines if thing not in found}
 
 
 def _before_grabs(track: Track) -> Iterator[Line]:

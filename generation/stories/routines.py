@@ -10,7 +10,7 @@ from typing import NamedTuple
 from svlta.generation.activity.home import FPS
 from svlta.generation.activity.household import Situation, misfit
 from svlta.generation.activity.rules import site
-from svlta.generation.activity.vocabulary import OBJECTS, ROOMS, action_named, unnumbered
+from svlta.generation.activity.vocabulary import OBJECTS, PORTABLES, ROOMS, action_named, unnumbered
 from svlta.generation.common.files import data_file
 from svlta.generation.homes.layout import Layout
 from svlta.generation.homes.story_home import story_home
@@ -55,6 +55,12 @@ def routine(
             continue
         return rehearsal.wishes
     return []
+
+
+def things_for(name: str) -> list[str]:
+    """Loose things with which the routine can be carried out."""
+    firsts = {options[0] for options in ROUTINES[name].get("roles", {}).values()}
+    return [thing for thing in PORTABLES if thing in firsts | _fixed_names(name)]
 
 
 @cache

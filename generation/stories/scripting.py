@@ -67,5 +67,5 @@ def _wishes(track: list[Line], director: Director, person: int, chance: str) -> 
         rng = Random(f"{chance} {line.routine}")
         wishes = routine(line.routine, director.layout, director.situation, person, rng)
         if not wishes:
-            raise SVLTAError(f"{label}: the things that it needs are not in this home, or are not free.")
+            raise SVLTAError(f"{label}: the things that it needs are not in this home, or not as it needs them.")
         yield from (replace(wish, label=label) for wish in wishes)

@@ -3,6 +3,7 @@
 import cmath
 import math
 from dataclasses import dataclass
+from operator import itemgetter
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d, minimum_filter
@@ -14,8 +15,14 @@ from svlta.generation.homes.plane import clearance, free_run, grown
 from svlta.generation.simulator.acting.gait import TICK, Track, between, nearest_turn, smoothstep
 
 FIELD_OF_VIEW = 68.0  # degrees across a 4:3 frame
+SWAY = 0.045  # radians by which the paper's camera drifts round the person
 _FOLLOWING = 2.9  # metres from a person on the move
 _CLOSE_UP = 1.5
+_NEAREST = 1.0
+_ELBOW = 0.4  # the part of a line of sight, beside the person, that needs no margin
+_BRUSHING = 0.03
+# For each try at a way round: how much room counts against turning, and the seconds that closing in takes at the ends.
+_TRIES = ((1, 0.5), (4, 0.5), (16, 0.5), (64, 0.5), (4, 0.3), (256, 0.3), (16, 0.15))
 _ANGLES = np.linspace(0, math.tau, 36, endpoint=False)
 _RAYS = np.exp(1j * _ANGLES)
 _TURNS = np.remainder(_ANGLES[:, None] - _ANGLES + math.pi, math.tau) - math.pi
@@ -43,7 +50,9 @@ class View:
 def _room_to_move(layout: Layout, points: np.ndarray, rays: np.ndarray) -> np.ndarray:
     screens = grown(layout.screens, SIGHT_MARGIN)
     near = clearance(points.ravel()[::3], screens).min(axis=0) < _FOLLOWING + 1
-    return np.minimum(free_run(points, rays, screens[near]), _FOLLOWING + 0.6)
+    # Somebody who rounds a corner closely is inside the margin, which would leave the camera no room at all.
+    room = _ELBOW + free_run(points + _ELBOW * rays, rays, screens[near])
+    return np.minimum(room, _FOLLOWING + 0.6)
 
 
 @cached_by_home(maxsize=128)
@@ -51,11 +60,11 @@ def view_of(layout: Layout, name: str) -> View:
     """The view of a person at a place: from beside them, with the front of the object in sight."""
     place = layout.places[name]
     if not place.use:
-        room = _room_to_move(layout, np.array([place.spot]), _RAYS)
+        room = minimum_filter(_room_to_move(layout, np.array([place.spot]), _RAYS), 5, mode="wrap")
         behind = abs(np.angle(-_RAYS / place.facing))
         box = next(other.box for other in layout.plan.rooms if other.name == place.room)
         outside = clearance(place.spot + 2.4 * _RAYS, grown(np.array([box]), -0.1))[:, 0]
-        cramped = np.maximum(2.5 - minimum_filter(room, 3, mode="wrap"), 0)
+        cramped = np.maximum(2.5 - room, 0)
         costs = abs(behind - 0.55) + 3 * outside + 2 * cramped
         best = costs.round(6).argmin()
         return View(float(_ANGLES[best]), min(2.5, float(room[best])), 0.6 * place.facing, 1.05, 1.75)
@@ -76,13 +85,17 @@ class Flight:
         def mix(start: complex, middle: complex | np.ndarray, end: complex) -> np.ndarray:
             return middle + (start - middle) * leaving + (end - middle) * arriving
 
-        bearings = _bearings(layout, points, np.array(track.facings), first.bearing, last.bearing)
         following = _FOLLOWING if track.seconds > 4 else (first.distance + last.distance) / 2
         wanted = mix(first.distance, following, last.distance)
-        # Closing in starts early and ends late, so that it is gradual but never less than a wall demands.
-        closer = np.maximum(wanted - _room_to_move(layout, points, np.exp(1j * bearings)), 0)
-        closer = (closer * np.exp(-(((times[:, None] - times) / 0.7) ** 2))).max(axis=1)
-        closer = gaussian_filter1d(closer, 2) * smoothstep(times / 0.5) * smoothstep((track.seconds - times) / 0.5)
+        tries = []
+        for caution, easing in _TRIES:
+            bearings = _bearings(layout, points, np.array(track.facings), first.bearing, last.bearing, caution)
+            room = _room_to_move(layout, points, np.exp(1j * bearings))
+            closer = _closing_in(wanted - room, times, easing)
+            tries.append((_shortfall(layout, points, bearings, wanted - closer), bearings, closer))
+            if tries[-1][0] <= 0:
+                break
+        _, bearings, closer = min(tries, key=itemgetter(0))
         self._samples = [
             channel.tolist()
             for channel in (
@@ -98,17 +111,32 @@ class Flight:
         return View(*(between(channel, share) for channel in self._samples))
 
 
-def _bearings(layout: Layout, points: np.ndarray, facings: np.ndarray, first: float, last: float) -> np.ndarray:
+def _closing_in(lack: np.ndarray, times: np.ndarray, easing: float) -> np.ndarray:
+    """It starts early and ends late, so that it is gradual but never less than a wall demands, except at the ends."""
+    closer = (np.maximum(lack, 0) * np.exp(-(((times[:, None] - times) / 0.7) ** 2))).max(axis=1)
+    return gaussian_filter1d(closer, 2) * smoothstep(times / easing) * smoothstep((times[-1] - times) / easing)
+
+
+def _shortfall(layout: Layout, points: np.ndarray, bearings: np.ndarray, distances: np.ndarray) -> float:
+    """By how many metres the camera comes too near the person or goes behind a screen, at its worst."""
+    drifted = np.exp(1j * (bearings + np.array([[-SWAY], [SWAY]])))
+    room = free_run(points, drifted, grown(layout.screens, _BRUSHING))
+    return max(_NEAREST - distances.min(), (distances - room).max())
+
+
+def _bearings(
+    layout: Layout, points: np.ndarray, facings: np.ndarray, first: float, last: float, caution: float
+) -> np.ndarray:
     """The cheapest way round the person, by dynamic programming: turn little, have room, and prefer to follow."""
     ticks = np.linspace(0, len(points) - 1, max(len(points) // _STRIDE, 4)).round().astype(int)
     room = minimum_filter(_room_to_move(layout, points[ticks, None], _RAYS[None]), 3, mode=("nearest", "wrap"))
-    costs = np.maximum(_FOLLOWING - room, 0) ** 4 * 0.3 + 0.06 * np.cos(_ANGLES - facings[ticks, None])
+    costs = np.maximum(_FOLLOWING - room, 0) ** 4 * 0.3 * caution + 0.06 * np.cos(_ANGLES - facings[ticks, None])
     turning = 5 * _TURNS**2
 
     def from_bearing(bearing: float) -> np.ndarray:
         return 15 * np.angle(_RAYS * cmath.rect(1, -bearing)) ** 2
 
-    total = from_bearing(first)
+    total = from_bearing(first) + costs[1]
     choices = []
     for cost in costs[2:-1]:
         options = turning + total

@@ -13,11 +13,10 @@ from svlta.generation.homes.caching import cached_by_home
 from svlta.generation.homes.layout import Layout
 from svlta.generation.homes.plane import free_run, grown
 from svlta.generation.recipes.recipe import Recipe, Shot
-from svlta.generation.simulator.acting.camera import FIELD_OF_VIEW, Flight, View, view_of
+from svlta.generation.simulator.acting.camera import FIELD_OF_VIEW, SWAY, Flight, View, view_of
 from svlta.generation.simulator.acting.cues import Cue
 from svlta.generation.simulator.acting.journeys import Journey, track_of
 
-SWAY = 0.045  # radians by which the paper's camera drifts round the person
 _DRIFT_FRAMES = 32  # between changes of drift
 _OVER_HEADS = 0.36  # how much higher a story's camera is, so that nobody walks through it
 _STANDING_BACK = 2.2  # its least distance from the person, where the walls allow

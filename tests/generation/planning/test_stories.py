@@ -26,7 +26,7 @@ def test_kinds_and_starts_are_even(splits):
     assert len(rows) == 320
     kinds = Counter(row["kind"] for row in rows)
     assert set(kinds) == set(KINDS)
-    assert max(kinds.values()) - min(kinds.values()) <= 12
+    assert max(kinds.values()) - min(kinds.values()) <= 2
     tenths = Counter(int(10 * row["start"] / row["duration"]) for row in rows if len(row["spans"]) == 1)
     assert len(tenths) == 10
     assert max(tenths.values()) < 1.5 * min(tenths.values())
@@ -52,3 +52,9 @@ def test_any_number_of_workers_gives_the_same_rows(splits, monkeypatch):
     monkeypatch.setattr(stories, "_WORTH_A_WORKER", 0)
     assert planned(11, 0.008) == splits
     assert planned(12, 0.008) != splits
+
+
+@pytest.mark.parametrize("seed", [4, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(5, 15))])
+def test_the_smallest_corpus_has_every_kind_in_every_split(seed):
+    for rows in planned(seed, 1e-6).values():
+        assert Counter(rows["kind"].to_pylist()) == dict.fromkeys(KINDS, 3)
