@@ -44,6 +44,13 @@ def test_a_corpus(sample):
     assert svlta.frames(row, [row["start"]]).std() > 10
 
 
+def test_stories_keep_their_labels_and_still_play(sample):
+    rows = load_dataset(str(sample / "corpus"), "stories")["test"]
+    exact = [{"id": row["id"], "spans": row["spans"]} for row in rows]
+    assert svlta.score(exact, rows).mIoU == pytest.approx(100)
+    assert svlta.frames(rows[0], [0, rows[0]["duration"]], (64, 48)).std() > 10
+
+
 @every_sample_of("videos")
 def test_a_folder_of_videos_keeps_its_rate(sample):
     assert rendering_of(sample / "videos").fps == 0.1

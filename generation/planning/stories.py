@@ -27,7 +27,7 @@ from svlta.generation.stories.production import Production
 
 _SIZES = {"train": (40_000, 160), "validation": (2_000, 16), "test": (4_000, 32)}  # rows and homes, at scale 1
 _FEWEST_ROWS = 21  # in a split, however small the scale
-_ROWS_A_VIDEO, _MOST_A_VIDEO = 7, 8
+_ROWS_A_VIDEO, _MOST_A_VIDEO = 7, 10
 _ROWS_A_SHARD = 2_000  # each is balanced by itself
 _WORTH_A_WORKER = 1_000  # rows
 _SECONDS = (40, 120)

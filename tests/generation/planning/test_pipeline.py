@@ -20,11 +20,15 @@ from svlta.generation.planning import pipeline
 from svlta.generation.planning.pipeline import generate
 from svlta.generation.planning.settings import Settings
 from svlta.generation.recipes.format1 import PaperRecord
-from svlta.generation.rows.configs import CONFIGS, Config
+from svlta.generation.rows.configs import CONFIGS, PAPER_STREAM, Config
 from svlta.generation.rows.table import spans
 
-SPLITS = {name: config.splits for name, config in CONFIGS.items()}
-generated = cache(generate)
+SPLITS = {name: config.splits for name, config in CONFIGS.items() if config.stream == PAPER_STREAM}
+
+
+@cache
+def generated(settings):
+    return generate(settings, list(SPLITS))
 
 
 def check_corpus(configs, stretch=8):
@@ -65,7 +69,7 @@ def check_row(row, stretch):
 @settings(max_examples=4)
 @given(st.integers(0, 2**40), st.sampled_from([1e-9, 0.003, 0.01]))
 def test_any_seed_and_scale_give_a_sound_corpus(seed, scale):
-    check_corpus(generate(Settings(seed=seed, scale=scale)))
+    check_corpus(generated(Settings(seed=seed, scale=scale)))
 
 
 @pytest.mark.parametrize(
@@ -81,7 +85,7 @@ def test_any_seed_and_scale_give_a_sound_corpus(seed, scale):
     ids=str,
 )
 def test_each_switch_changes_the_corpus_and_keeps_it_sound(change):
-    changed = generate(Settings(scale=0.005, **change))
+    changed = generated(Settings(scale=0.005, **change))
     check_corpus(changed, stretch=8 if change.get("duration_diversity", True) else 1)
     assert changed["default"]["train"] != generated(Settings(scale=0.005))["default"]["train"]
 
@@ -95,7 +99,7 @@ def test_the_same_seed_gives_the_same_rows_in_any_process(corpus, tmp_path):
 
 def test_the_small_corpus_is_the_one_that_was_pinned(corpus):
     """A seed keeps giving the same rows in the paper's five configs."""
-    assert {config: fingerprint(*splits.values()) for config, splits in corpus.configs().items()} == {
+    assert {config: fingerprint(*splits.values()) for config, splits in corpus.configs(list(SPLITS)).items()} == {
         "default": "c989453602a14d20",
         "qa": "402eb7705982178c",
         "shift_high_bias": "5b6557e037d9ce00",
@@ -108,7 +112,7 @@ def test_a_new_config_has_its_own_random_numbers_and_changes_no_other(monkeypatc
     before = generated(Settings(scale=0.005))
     monkeypatch.setitem(CONFIGS, "new", Config(("test",), "New", stream="new"))
     monkeypatch.setitem(pipeline._PLANNERS, "new", pipeline._Planner(len, lambda _, rng, *__: {"new": rng.random()}))
-    after = generate(Settings(scale=0.005))
+    after = generate(Settings(scale=0.005), [*SPLITS, "new"])
     assert after.pop("new") != np.random.default_rng(0).random() and after == before
 
 
@@ -128,7 +132,8 @@ def test_a_fingerprint_notices_any_value(corpus):
 def test_the_audit_prints_json_and_writes_its_page(work, corpus, page):
     found = json.loads(cli("audit", "svlta", "--json", "--sample", 1, "--out", "audit", cwd=work).stdout)
     rows = pa.concat_tables(corpus.rows("default", split) for split in SPLITS["default"])
-    assert (found["n"], found["tjsd"], found["shared"]) == (len(rows), svlta.tjsd(rows), {"videos": 0, "chains": 0})
+    assert (found["n"], found["tjsd"]) == (len(rows), svlta.tjsd(rows))
+    assert found["shared"] == {"videos": 0, "chains": 0, "homes of stories": 0}
     assert found["shortcuts"].keys() == {"random_step", "longest_step", "room_oracle", "change_points"}
     page.goto((work / "audit/index.html").as_uri())
     assert page.evaluate("[...document.images].map(image => image.naturalWidth > 500)") == [True] * 4
