@@ -116,7 +116,8 @@ def test_a_submission_fits_a_table_of_the_boards_or_is_named_and_left_out(work, 
     torn.write_text(torn.read_text().split("\n", 1)[1])
     made = board(work)
     queries = corpus.manifest.rows["needle"]["test"]
-    assert headings(made) == [f"Corpus {corpus.manifest.fingerprint}, look {corpus.look}: {queries} queries"]
+    fingerprint = corpus.manifest.stream("qa").fingerprint
+    assert headings(made) == [f"Corpus {fingerprint}, look {corpus.look}: {queries} queries"]
     assert torn.parent in made.left_out and len(made.ranks) + len(made.left_out) == len(TAMPERINGS) + 2
     assert "official ranking" not in made.page.read_text()
     shutil.rmtree(work / "runs")

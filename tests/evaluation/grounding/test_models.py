@@ -65,7 +65,9 @@ def moves(function, tensor, index):
     return (function(changed) - function(tensor)).abs() > 1e-6
 
 
-@pytest.mark.parametrize("name", MODELS)
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=[pytest.mark.slow] * (name in ("dcm", "2d-tan"))) for name in MODELS]
+)
 def test_it_learns_planted_moments_follows_the_query_and_ignores_padding(name):
     model = taught(build(name), 300 if name in ("qd-detr", "lgi") else 150)
     assert mean_iou(model, planted(64)) > 0.6 and mean_iou(model, planted(64, asked="other")) > 0.6
@@ -148,6 +150,7 @@ def test_qd_detr_reads_the_words_before_other_clips_and_matches_one_anchor():
     assert qd_detr.matched(boxes, torch.zeros(1, 10, 2), boxes[:, 7]).tolist() == [7]
 
 
+@pytest.mark.slow
 def test_dcm_intervenes_on_location_and_holds_it_apart_from_content():
     points = torch.randn(400, 2)
     assert float(dcm.distance_correlation(points, 3 * points + 1)) == pytest.approx(1, abs=1e-3)

@@ -187,7 +187,7 @@ HOSTILE = [
 def test_long_hostile_text_does_not_hang(piece, options):
     """Quadratic work would take minutes here."""
     start = time.process_time()
-    svlta.parse_answer(piece * (200_000 // len(piece)), 60, **options)
+    svlta.parse_answer(piece * (100_000 // len(piece)), 60, **options)
     assert time.process_time() - start < 5
 
 

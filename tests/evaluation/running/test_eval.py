@@ -14,6 +14,7 @@ CHECKED_AGAIN = 5
 MODELS = """
 import hashlib, json, os, time
 import svlta
+from svlta.generation.common.release import LOOK
 from svlta.generation.corpus.reader import Corpus
 
 TRUTH = {(row["query"], row["duration"]): row for row in Corpus.open("svlta").rows("qa", "test").to_pylist()}
@@ -84,7 +85,7 @@ def test_a_function_gets_the_true_frames_times_and_prompt(work, rows, corpus):
             "Please return its start time and end time."
         )
     protocol = result["protocol"]
-    assert (protocol["data"]["corpus"], protocol["data"]["look"]) == (corpus.manifest.fingerprint, corpus.manifest.look)
+    assert (protocol["data"]["corpus"], protocol["data"]["look"]) == (corpus.manifest.stream("qa").fingerprint, LOOK)
     assert (protocol["asking"]["frames"], protocol["asking"]["size"]) == (4, [64, 48])
     assert {"svlta", "panda3d"} <= result["versions"].keys() and str(work) not in json.dumps(result)
 

@@ -46,6 +46,7 @@ def wait_for(condition, process):
     return found
 
 
+@pytest.mark.slow
 def test_killing_a_worker_and_then_the_driver_loses_nothing(cluster, here):
     words = *RENDER, "--limit", "5", "--out"
     command = [*cluster.enter, BIN / "svlta", *words, "far", "--ray", cluster.address]

@@ -32,7 +32,7 @@ def test_load_dataset_works_literally(config, work, corpus, monkeypatch):
 def test_another_seed_never_serves_stale_rows(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for seed in (1, 2, 1):
-        cli(*TINY, "--seed", seed, cwd=tmp_path)
+        cli(*TINY, "--config", "qa", "--seed", seed, cwd=tmp_path)
         expected = Corpus.open("svlta").rows("qa", "test").to_pylist()
         assert list(load_dataset("svlta", "qa")["test"]) == expected
         for builder in (svlta.SVLTA(config_name="qa"), svlta.SVLTA(config_name="qa", seed=seed, scale=0.001)):

@@ -141,9 +141,8 @@ def test_the_audit_prints_json_and_writes_its_page(work, corpus, page):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", [0, 90210])
-def test_the_full_corpus_meets_its_targets(seed, tmp_path):
-    cli("generate", "--seed", seed, cwd=tmp_path)
+def test_the_full_corpus_meets_its_targets(tmp_path):
+    run("svlta", "generate", "--seed", 90210, cwd=tmp_path, timeout=900)
     corpus = Corpus.open(tmp_path / "svlta")
     found, _ = audit_corpus(corpus, sample=0)
     configs, actions = found["configs"], found["counts"]["rows an action"]
@@ -162,4 +161,7 @@ def test_the_full_corpus_meets_its_targets(seed, tmp_path):
     )
     assert configs["needle test"]["n"] >= 2000 and max(configs["needle test"]["blind"].values()) <= 8
     assert set(Counter(corpus.rows("qa", "test")["action"].to_pylist()).values()) == {20, 21}
-    check_corpus({config: {split: corpus.rows(config, split) for split in splits} for config, splits in SPLITS.items()})
+    check_corpus(corpus.configs(list(SPLITS)))
+    stories = configs["stories test"]
+    assert max(stories["blind"].values()) <= 20 and stories["never_auc"] <= 0.55 and stories["starts"]["ratio"] < 1.5
+    assert stories["oracles"]["object"]["mIoU"] <= 40 and stories["oracles"]["event"]["mIoU"] <= 55

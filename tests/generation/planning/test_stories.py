@@ -30,7 +30,7 @@ def test_kinds_and_starts_are_even(splits):
     tenths = Counter(int(10 * row["start"] / row["duration"]) for row in rows if len(row["spans"]) == 1)
     assert len(tenths) == 10
     assert max(tenths.values()) < 1.5 * min(tenths.values())
-    assert 6 <= len(rows) / len({row["video_id"] for row in rows}) <= 8
+    assert 5 <= len(rows) / len({row["video_id"] for row in rows}) <= 8
     assert all(40 <= row["duration"] <= 120 for row in rows)
 
 

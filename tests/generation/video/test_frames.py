@@ -162,7 +162,7 @@ def test_a_missing_system_library_is_named_with_its_package(monkeypatch):
 
 def test_an_export_has_exactly_the_recipes_frames_on_any_number_of_workers(tmp_path):
     # At natural speed the videos are short, and every frame of them is drawn several times here.
-    svlta.generate(tmp_path / "svlta", scale=0.001, duration_diversity=False, planning=False)
+    svlta.generate(tmp_path / "svlta", scale=0.001, configs="qa", duration_diversity=False, planning=False)
     rows = Corpus.open(tmp_path / "svlta").rows("qa", "test").to_pylist()
     render = ("render", "--config", "qa", "--limit", 2, "--size", "112x84")
     for workers in (1, 2):

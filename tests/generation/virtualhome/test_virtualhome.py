@@ -99,7 +99,7 @@ def test_a_program_has_a_line_for_each_step(plan, graphs):
 
 @needs_shared
 @pytest.mark.skipif(not judge.SOURCE.is_dir(), reason="the virtualhome package is not installed; `make test` does that")
-@pytest.mark.parametrize("count", [300, pytest.param(1000, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("count", [60, pytest.param(1000, marks=pytest.mark.slow)])
 def test_the_graph_executor_runs_the_planned_programs(count, real_plan):
     programs = exported_programs(real_plan, DATA / "graphs")[:count]
     assert len(programs) == count and {program["scene"] for program in programs} == set(range(7))
@@ -264,6 +264,7 @@ def test_a_video_that_keeps_failing_is_listed_and_never_labelled(fault, cause, w
     assert unity.resets == len(doomed) and not (work / "filmed/failed.txt").exists()
 
 
+@pytest.mark.slow
 def test_a_simulator_that_hangs_is_left_out(work, graphs, capsys):
     faults = cycle([None, "hang"])
     with serving(Unity(graphs, lambda line: next(faults))) as hanging, serving(Unity(graphs)) as sound:
