@@ -96,7 +96,7 @@ def stories(seed: int) -> Iterator[dict]:
 
 
 def story_rows(video: dict, rng: Random) -> list[dict]:
-    """All of the followed person's steps, shuffled, and worded as the paper's are."""
+    """The followed person's steps that the paper has words for, shuffled, and worded as there."""
     followed = recipe_of(video).people[0]
     agent = "Female2" if followed.looks.woman else "Male1"  # for "woman" or "man"
     steps = [step for step in svlta.steps(video) if step.person == followed.name]
@@ -104,7 +104,7 @@ def story_rows(video: dict, rng: Random) -> list[dict]:
     return [
         video | asdict(step) | {"object": action.object, "query": query(action, agent, step.room)}
         for step, action in actions
-        if action.object in OBJECTS
+        if action.object in OBJECTS and action.target in ("", *OBJECTS)
     ]
 
 

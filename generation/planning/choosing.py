@@ -12,11 +12,11 @@ from svlta.generation.questions.rules import Nth, Query, Relative
 from svlta.generation.rows.table import KINDS
 
 TENTHS = 10
-_MOST_OF_A_KIND = 3  # in one video
+_MOST_OF_A_KIND = 4  # in one video
 _MOST_AHEAD = 16  # rows by which a kind may lead the rarest
 _NEVER_ODDS = len(KINDS) - 1
 # The strain that a question may bring, and how much more for each row that its kind lags and each barren story.
-_TOLERANCE, _TOLERANCE_A_ROW, _TOLERANCE_A_STORY = 0.3, 0.03, 0.2
+_TOLERANCE, _TOLERANCE_A_ROW, _TOLERANCE_A_STORY = 0.33, 0.03, 0.2
 # How much an imbalance counts, beside one of the text.
 _START_WEIGHT = 0.3
 _ORDER_WEIGHT = 0.3

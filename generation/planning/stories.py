@@ -27,13 +27,13 @@ from svlta.generation.stories.production import Production
 
 _SIZES = {"train": (40_000, 160), "validation": (2_000, 16), "test": (4_000, 32)}  # rows and homes, at scale 1
 _FEWEST_ROWS = 21  # in a split, however small the scale
-_ROWS_A_VIDEO, _MOST_A_VIDEO = 7, 10
+_ROWS_A_VIDEO, _MOST_A_VIDEO = 7, 12
 _ROWS_A_SHARD = 2_000  # each is balanced by itself
 _WORTH_A_WORKER = 1_000  # rows
-_SECONDS = (40, 120)
+_SECONDS = (40, 120, 100)  # the least, the most and the likeliest. In a short story, little happens twice
 _MOST_BARREN = 500  # stories in a row that give no question
 # How often each camera films so many people.
-_COMPANIES = {("fixed", 1): 1, ("fixed", 2): 8, ("fixed", 3): 4, ("follow", 1): 3, ("follow", 2): 3, ("follow", 3): 1}
+_COMPANIES = {("fixed", 1): 1, ("fixed", 2): 9, ("fixed", 3): 4, ("follow", 1): 3, ("follow", 2): 2, ("follow", 3): 1}
 
 
 class Shard(NamedTuple):
@@ -94,4 +94,4 @@ def _story(home: HomePlan, split: str, rng: Random) -> Recipe:
     [(camera, people)] = rng.choices(list(_COMPANIES), list(_COMPANIES.values()))
     cast = {f"Person{number}": looks for number, looks in enumerate(new_people(rng, people, split), start=1)}
     production = Production(home, cast, camera, rng.randint(0, MAX_SEED))
-    return improvised(production, rng.randint(*(seconds * FPS for seconds in _SECONDS)))
+    return improvised(production, round(FPS * rng.triangular(*_SECONDS)))

@@ -49,8 +49,10 @@ class Household:
         usable = self._usable(person)
         familiar = usable._replace(names=usable.names & {*self._used, *map(unnumbered, self._used), *ROOMS})
         names = sorted(ROUTINES, key=lambda name: (name in recent, rng.random()))
+        # Even with nothing else to do, nobody reaches for a thing over and over.
+        names = [name for name in names if name not in recent or not ROUTINES[name].get("near_miss")]
         if rng.random() < _NEAR_MISS:
-            names.sort(key=lambda name: name in recent or not ROUTINES[name].get("near_miss"))
+            names.sort(key=lambda name: not ROUTINES[name].get("near_miss"))
         tries = [(name, familiar) for name in names if name not in recent] if rng.random() < _HABIT else []
         for name, within in tries + [(name, usable) for name in names]:
             if wishes := routine(name, director.layout, director.situation, person, rng, within):

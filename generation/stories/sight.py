@@ -18,11 +18,30 @@ _CHEST, _SEATED_CHEST = 1.3, 0.9
 _MARGIN = 0.88  # how much of the frame, from its middle, is not its edge
 _WIDEST = 9.0  # metres across the frame, at a thing's distance, beyond which it is too small to follow
 SMALL_THINGS = ("cutleryfork", "facecream", "mouse")
-_WIDEST_FOR_SMALL = 5.5
+_WIDEST_FOR_HANDS, _WIDEST_FOR_SMALL = 7.2, 5.5
 _HALF_FIXTURE = 0.4
 _ALL_ROUND = ("table", "coffeetable", "sidetable")
 # How far round from the front each can still be seen, in radians.
-_ANY_SIDE, _THING, _FRONT, _INSIDE, _DRINK = math.pi, 1.3, 0.95, 0.7, 2.4
+_ANY_SIDE, _THING, _FRONT, _INSIDE = math.pi, 1.3, 0.95, 0.7
+
+Arcs = tuple[tuple[float, float], ...]
+# From where a hand shows, past the body and what it holds: in degrees from the person's back, towards the hand's side.
+_HANDLING: Arcs = ((40, 160), (-120, -50))
+_HESITATING: Arcs = ((55, 160), (-120, -60))
+_AT_A_DOOR: Arcs = ((10, 180), (-180, -45))
+_DRINKING: Arcs = ((30, 175),)
+
+
+class Hand(NamedTuple):
+    facing: complex
+    """The person's."""
+    which: int
+    """0 for the left."""
+    arcs: Arcs
+
+    def shows(self, towards_eyes: np.ndarray) -> np.ndarray:
+        degrees = np.angle(towards_eyes / -self.facing, deg=True) * (1 if self.which else -1)
+        return np.logical_or.reduce([(first < degrees) & (degrees <= last) for first, last in self.arcs])
 
 
 class Target(NamedTuple):
@@ -40,10 +59,10 @@ class Target(NamedTuple):
     whole: tuple[Point, ...] = ()
     """The ends of a fixture, which must be in the frame too."""
     widest: float = _WIDEST
+    hand: Hand | None = None
 
 
-def thing_target(layout: Layout, rest: Rest, is_small: bool = False) -> Target:
-    widest = _WIDEST_FOR_SMALL if is_small else _WIDEST
+def thing_target(layout: Layout, rest: Rest, hand: int, is_small: bool = False, is_near_miss: bool = False) -> Target:
     place = layout.places[rest.place]
     x, y, z = rest.point(layout)
     front = place.frame.turn * -1j
@@ -51,26 +70,34 @@ def thing_target(layout: Layout, rest: Rest, is_small: bool = False) -> Target:
         # It is seen as it passes the opening.
         handle = complex(*place.point(place.use["touch"])[:2])
         opening = complex(x, y) + front * ((handle - complex(x, y)) / front).real
-        return Target((opening.real, opening.imag, z + 0.12), front, _INSIDE, place.spot, True, widest=widest)
-    cone = _ANY_SIDE if unnumbered(rest.place) in _ALL_ROUND else _THING
-    return Target((x, y, z + 0.08), front, cone, place.spot, True, widest=widest)
+        point, cone = (opening.real, opening.imag, z + 0.12), _INSIDE
+    else:
+        point, cone = (x, y, z + 0.08), _ANY_SIDE if unnumbered(rest.place) in _ALL_ROUND else _THING
+    widest = _WIDEST_FOR_SMALL if is_small else _WIDEST_FOR_HANDS
+    arcs = _HESITATING if is_near_miss else _HANDLING
+    return Target(point, front, cone, place.spot, True, widest=widest, hand=Hand(place.facing, hand, arcs))
 
 
-def fixture_target(layout: Layout, name: str) -> Target:
+def fixture_target(layout: Layout, name: str, hand: int, is_near_miss: bool = False) -> Target:
     """A door's handle, a switch or a seat."""
     place = layout.places[name]
     x, y, z = place.point(place.use["touch"])
     front = place.frame.turn * -1j
     if name in SEATS:
         return Target((x, y, _SEATED_CHEST + 0.35), front, _THING, place.spot, False)
-    hand = complex(x, y) + 0.06 * front
+    touch = complex(x, y) + 0.06 * front
     ends = tuple((*place.point([across, 0, 0])[:2], z) for across in (-_HALF_FIXTURE, _HALF_FIXTURE))
-    return Target((hand.real, hand.imag, z), front, _FRONT, place.spot, True, ends)
+    # A hand that swings a door comes well out from the body.
+    swings = "hinge" in place.use and not is_near_miss
+    widest, arcs = (_WIDEST, _AT_A_DOOR) if swings else (_WIDEST_FOR_HANDS, _HESITATING if is_near_miss else _HANDLING)
+    point = touch.real, touch.imag, z
+    return Target(point, front, _FRONT, place.spot, True, ends, widest, Hand(place.facing, hand, arcs))
 
 
-def drink_target(layout: Layout, name: str, turned: bool) -> Target:
+def drink_target(layout: Layout, name: str, hand: int, turned: bool) -> Target:
     place = layout.places[name]
-    return person_target(place.spot)._replace(front=-place.facing if turned else place.facing, cone=_DRINK)
+    facing = -place.facing if turned else place.facing
+    return person_target(place.spot)._replace(widest=_WIDEST_FOR_HANDS, hand=Hand(facing, hand, _DRINKING))
 
 
 def person_target(at: complex) -> Target:
@@ -79,12 +106,16 @@ def person_target(at: complex) -> Target:
 
 def in_sight(layout: Layout, eyes: np.ndarray, targets: Sequence[Target]) -> np.ndarray:
     """Whether nothing in the home stands between each eye and each target: [eyes, targets]."""
-    *columns, _, _ = zip(*targets, strict=True)
+    *columns, _, _, hands = zip(*targets, strict=True)
     points, fronts, cones, spots, behind = map(np.array, columns)
     rays = eyes[:, None] - points
     from_the_front = abs(np.angle(_flat(rays) / fronts)) <= cones
     own_body = behind & hidden_by(spots, eyes[:, None], points)
-    return from_the_front & ~own_body & ~_blocked(_solids(layout), points, rays)
+    shown = from_the_front & ~own_body & ~_blocked(_solids(layout), points, rays)
+    for column, (hand, spot) in enumerate(zip(hands, spots, strict=True)):
+        if hand:
+            shown[:, column] &= hand.shows(_flat(eyes) - spot)
+    return shown
 
 
 def hidden_by(person: complex | np.ndarray, eyes: np.ndarray, points: np.ndarray) -> np.ndarray:
@@ -114,9 +145,12 @@ def on_screen(shots: Sequence[Shot], points: np.ndarray) -> tuple[np.ndarray, np
     eyes = np.array([shot.eye for shot in shots])
     ahead = np.array([shot.aim for shot in shots]) - eyes
     ahead /= np.linalg.norm(ahead, axis=1, keepdims=True)
-    right = np.cross(ahead, (0, 0, 1))
-    right /= np.linalg.norm(right, axis=1, keepdims=True)
-    across, depth, up = np.einsum("spk,ask->asp", points - eyes[:, None], [right, ahead, np.cross(right, ahead)])
+    rays = points - eyes[:, None]
+    level, rise = _flat(ahead)[:, None], ahead[:, 2:]
+    flat = _flat(rays) * abs(level) / level
+    across = flat.imag
+    depth = flat.real * abs(level) + rays[..., 2] * rise
+    up = rays[..., 2] * abs(level) - flat.real * rise
     half_wide = np.maximum(depth, 1e-6) * np.tan(np.radians([[shot.degrees / 2] for shot in shots]))
     return np.maximum(abs(across), abs(up) * 4 / 3) / half_wide, 2 * half_wide
 

@@ -61,11 +61,12 @@ class Witness:
 def target_of(layout: Layout, cue: Cue, frame: int) -> Target:
     if cue.journey or cue.action.kind == "wait":
         return sight.person_target(cue.position(layout, cue.share(frame)))
+    is_near_miss = cue.action.kind == "reach"
     if cue.rest:
-        return sight.thing_target(layout, cue.rest, cue.action.object in sight.SMALL_THINGS)
+        return sight.thing_target(layout, cue.rest, cue.hand, cue.action.object in sight.SMALL_THINGS, is_near_miss)
     if cue.action.kind == "drink":
-        return sight.drink_target(layout, cue.stance.place, cue.turned)
-    return sight.fixture_target(layout, cue.stance.place)
+        return sight.drink_target(layout, cue.stance.place, cue.hand, cue.turned)
+    return sight.fixture_target(layout, cue.stance.place, cue.hand, is_near_miss)
 
 
 @cached_by_home(maxsize=512)

@@ -94,6 +94,11 @@ class CueSheet:
         return self._settings[bisect_right(self._settings, frame, key=_start) - 1]
 
 
+def near_hand(side: int) -> int:
+    """The hand on the object's side, for somebody who stands on this side of it."""
+    return 0 if side > 0 else 1
+
+
 def is_turned_after(action: Action, was_turned: bool) -> bool:
     """Whether the person then has their back to the place."""
     return action.kind in ("sit", "stand") or (was_turned and action.kind in ("drink", "wait"))
@@ -168,7 +173,8 @@ class _Actor:
 
     def _nearer_first(self, place: str) -> tuple[int, int]:
         """The hands, that on the object's side first."""
-        return (0, 1) if self._layout.places[place].frame.side > 0 else (1, 0)
+        near = near_hand(self._layout.places[place].frame.side)
+        return near, 1 - near
 
     def _first_hands(self, person: Person) -> tuple[str, str]:
         hands = ["", ""]

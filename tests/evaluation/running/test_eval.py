@@ -9,12 +9,12 @@ from conftest import BIN, ROOT, cli, refused, run, two_processes
 
 from svlta.evaluation.asking.questions import Asking
 from svlta.evaluation.routes import PRESETS, resolve
+from svlta.generation.common.release import LOOK
 
 CHECKED_AGAIN = 5
 MODELS = """
 import hashlib, json, os, time
 import svlta
-from svlta.generation.common.release import LOOK
 from svlta.generation.corpus.reader import Corpus
 
 TRUTH = {(row["query"], row["duration"]): row for row in Corpus.open("svlta").rows("qa", "test").to_pylist()}
