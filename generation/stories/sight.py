@@ -121,7 +121,7 @@ def in_sight(layout: Layout, eyes: np.ndarray, targets: Sequence[Target]) -> np.
 def hidden_by(person: complex | np.ndarray, eyes: np.ndarray, points: np.ndarray) -> np.ndarray:
     """Whether somebody who stands there is in the line of sight."""
     rays = eyes - points
-    flat = _flat(rays)
+    flat = _flat(rays) + 1e-12  # an eye may be straight above a point
     share = ((person - _flat(points)) / flat).real
     gap = abs(_flat(points) + share * flat - person)
     return (share > 0) & (share < 1) & (gap < _BODY_RADIUS) & (points[..., 2] + share * rays[..., 2] < _BODY_HEIGHT)

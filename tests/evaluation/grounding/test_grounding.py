@@ -119,6 +119,17 @@ def test_a_trained_folder_is_scored_like_any_model(here):
     assert (model["trained_on"]["corpus"], model["column"]) == (result["protocol"]["data"]["corpus"], "sentence")
 
 
+@pytest.mark.slow
+def test_stories_train_on_their_single_spans_and_are_scored_on_all(here):
+    svlta.features("stories", clips=16, size=(64, 48), workers=1, out="features")
+    spans = Corpus.open("svlta").rows("stories", "train")["spans"].to_pylist()
+    data = trainer.TrainingData.of(Corpus.open("svlta"), "stories")
+    assert len(data.train) == sum(len(own) == 1 for own in spans) < len(spans)
+    svlta.train("vslnet", "stories", features="features", epochs=1, out="on-stories")
+    by_kind = svlta.evaluate("on-stories", config="stories", features="features").by["kind"]
+    assert len(by_kind) == 7 and by_kind["never"]["mIoU"] == 0
+
+
 def test_features_of_another_kind_or_of_other_videos_are_refused(here, corpus):
     rows = Corpus.open("svlta").rows("qa", "test")
     with pytest.raises(svlta.SVLTAError, match="has no features for"):
