@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= $(firstword $(shell command -v python$(shell cat .python-version)) python3)
 VENV ?= .venv
 BIN := $(VENV)/bin
 
@@ -18,10 +18,10 @@ test: lint
 test-all: lint $(VENV)/.lmms
 	$(BIN)/pytest --numprocesses 2 --dist loadfile -m ""
 
-# The same tests, at the lowest version of each library that pyproject.toml names.
+# The same tests, at the lowest version of Python and of each library that pyproject.toml names.
 test-lowest: $(VENV)/.dev
 	$(BIN)/pip install --quiet uv
-	$(BIN)/uv venv --quiet --clear --seed --python $(BIN)/python $(VENV)/lowest
+	$(BIN)/uv venv --quiet --clear --seed --python 3.13 $(VENV)/lowest
 	$(BIN)/uv pip install --quiet --python $(VENV)/lowest --resolution lowest-direct --editable ".[all]"
 	$(BIN)/uv pip install --quiet --python $(VENV)/lowest hypothesis nbclient playwright pytest pytest-xdist
 	$(VENV)/lowest/bin/pytest --numprocesses 2 --dist loadfile

@@ -24,7 +24,9 @@ def on_single_spans(folder: Path, config: str) -> list[str]:
     test = Examples(with_one_span(Corpus.open("svlta").rows(config, "test")), Store(Path("features")))
     _, model = checkpoints.load(folder)
     scores = []
-    for test.slots in (test.slots, np.random.default_rng(0).permutation(test.slots)):
+    own = test.slots
+    for slots in (own, np.random.default_rng(0).permutation(own)):
+        test.slots = slots
         scores.append(f"{100 * iou(*test.predict(model).T, *test.fractions.T).mean():.1f}")
     return scores
 

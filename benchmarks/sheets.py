@@ -1,8 +1,8 @@
 """Contact sheets of every object, room, person and action: python benchmarks/sheets.py OUT [SHEET…]"""
 
 import sys
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Iterator, Sequence
+from itertools import batched
 from pathlib import Path
 from random import Random
 
@@ -137,7 +137,7 @@ def actions(rng: Random) -> Pictures:
         yield from ((action.name, picture) for picture in draw(recipe, indices, (300, 225)))
 
 
-def sheet(pictures: list[tuple[str, np.ndarray]], columns: int) -> Image.Image:
+def sheet(pictures: Sequence[tuple[str, np.ndarray]], columns: int) -> Image.Image:
     height, width, _ = pictures[0][1].shape
     image = Image.new("RGB", (columns * width, -(-len(pictures) // columns) * height), "white")
     for index, (label, picture) in enumerate(pictures):
@@ -145,13 +145,6 @@ def sheet(pictures: list[tuple[str, np.ndarray]], columns: int) -> Image.Image:
         image.paste(Image.fromarray(picture), (x, y))
         ImageDraw.Draw(image).text((x + 5, y + 3), label, "white", font_size=13, stroke_width=2, stroke_fill="black")
     return image
-
-
-def paged(pictures: Pictures, size: int) -> list[list[tuple[str, np.ndarray]]]:
-    pages = []
-    while page := list(islice(pictures, size)):
-        pages.append(page)
-    return pages
 
 
 SHEETS = {
@@ -168,6 +161,6 @@ if __name__ == "__main__":
     out.mkdir(parents=True, exist_ok=True)
     for title in sys.argv[2:] or SHEETS:
         make, columns, rows = SHEETS[title]
-        pages = paged(make(Random(0)), columns * rows)
+        pages = list(batched(make(Random(0)), columns * rows, strict=False))
         for number, page in enumerate(pages, start=1):
             sheet(page, columns).save(out / f"{title}{number if len(pages) > 1 else ''}.png")

@@ -7,7 +7,7 @@ from functools import cache
 from html import escape
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -29,14 +29,8 @@ _MOST_INLINE = 50 * 2**20  # bytes of video, beyond which a notebook becomes slo
 # A frame keeps the page's styles and the notebook's apart.
 _FRAME = '<iframe srcdoc="{}" title="SVLTA videos" style="width: 100%; height: 560px; border: 0"></iframe>'
 
-# Before Python 3.12, only the platform's own kind of path can be subclassed.
-if TYPE_CHECKING:
-    _Path = Path
-else:
-    _Path = type(Path())
 
-
-class Shown(_Path):
+class Shown(Path):
     """The page's path. In a notebook, it displays as the page itself, with the videos inside it."""
 
     timelines: Sequence[Timeline] = ()

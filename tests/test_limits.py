@@ -48,8 +48,8 @@ ROW = {"vid": "a", "query": "A man sits.", "duration": 9}
     [
         ("audit big", None, "limit of 1 GB"),
         ("score big --config qa", None, "limit of 1 GB"),
-        ("audit big", "[" + '{"a": [' * 10**6, "recursion"),
-        ("score big --config qa", "[" * 10**6, "recursion"),
+        ("audit big", "[" + '{"a": [' * 10**6, "nested too deeply"),
+        ("score big --config qa", "[" * 10**6, "nested too deeply"),
         ("audit big", "video,start,end,duration,text\na,0,1,2," + "x" * 10**7, "field limit"),
         ("audit big", json.dumps(ROW | {"relevant_windows": [[n / 1e5, 8] for n in range(10**5)]}), "limit is 1,000"),
         ("audit big", "parquet", "limit of"),

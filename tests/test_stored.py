@@ -12,7 +12,6 @@ from stored.make import EVAL, SAMPLES, assemble, spans_from
 import svlta
 from svlta.evaluation.grounding import checkpoints
 from svlta.evaluation.grounding.store import Store
-from svlta.generation.common.release import LOOK
 from svlta.generation.corpus.reader import Corpus, fingerprint
 from svlta.generation.video.render import rendering_of
 
@@ -106,11 +105,9 @@ def test_a_run_is_rescored_compared_and_ranked(sample):
 
 
 @every_sample_of("run")
-def test_a_run_resumes_only_on_the_same_pixels(sample):
+def test_a_run_resumes_only_on_the_same_pixels(sample, monkeypatch):
     assert "data.look is 1" in refused(*EVAL.split(), cwd=sample)
-    protocol = json.loads((sample / "run/protocol.json").read_text())
-    protocol["data"]["look"] = LOOK
-    (sample / "run/protocol.json").write_text(json.dumps(protocol))
+    monkeypatch.setattr("svlta.generation.corpus.reader.LOOK", 1)
     assert "Asked now: 0." in cli(*EVAL.split(), cwd=sample).stdout
 
 

@@ -14,7 +14,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from svlta.evaluation.annotations.fields import field_of, with_decimal_points
-from svlta.generation.common.errors import SVLTAError
+from svlta.generation.common.errors import SVLTAError, why_unread
 
 MAX_BYTES = 2**30
 _TITLE_LINES = 30
@@ -56,7 +56,7 @@ def opened(path: Path, needed: set[str]) -> Container:
             f"{path}, line {error.lineno}, column {error.colno}: the JSON is cut short or broken ({error.msg})."
         ) from None
     except (ValueError, RecursionError, pa.ArrowException, OSError, csv.Error) as error:
-        raise SVLTAError(f"{path}: {error}") from None
+        raise SVLTAError(f"{path}: {why_unread(error)}") from None
 
 
 def _parquet(content: bytes) -> Container:
@@ -135,7 +135,7 @@ def _json_line(line: str) -> Any:
     try:
         return json.loads(line)
     except (ValueError, RecursionError) as error:
-        return ValueError(f"the JSON is cut short or broken ({getattr(error, 'msg', error)})")
+        return ValueError(f"the JSON is cut short or broken ({why_unread(error)})")
 
 
 def _charades_line(line: str) -> Any:

@@ -4,11 +4,9 @@ import atexit
 import os
 from collections.abc import Callable
 from datetime import timedelta
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from svlta.generation.common.errors import SVLTAError, require_models
-
-Value = TypeVar("Value")
 
 
 class Processes:
@@ -32,7 +30,7 @@ class Processes:
     def leads(self) -> bool:
         return self.rank == 0
 
-    def each(self, work: Callable[[], Value]) -> list[Value]:
+    def each[Value](self, work: Callable[[], Value]) -> list[Value]:
         """Every process's result, in order of rank. If one fails, all stop with its message and none waits for ever."""
         if self.size == 1:
             return [work()]
@@ -49,11 +47,11 @@ class Processes:
                 raise other
         return outcomes
 
-    def leader(self, work: Callable[..., Value], *arguments: Any) -> Value:
+    def leader[Value](self, work: Callable[..., Value], *arguments: Any) -> Value:
         """Only the leading process does the work. The others wait for its result."""
         return cast(Value, self.each(lambda: work(*arguments) if self.leads else None)[0])
 
-    def own(self, work: Callable[[], Value]) -> Value:
+    def own[Value](self, work: Callable[[], Value]) -> Value:
         """As `each`, for a result that stays in its process."""
         results = []
         self.each(lambda: results.append(work()))

@@ -9,7 +9,7 @@ from pydantic import ValidationError
 
 from svlta.evaluation.scoring.lmms_samples import from_sample, is_sample
 from svlta.evaluation.scoring.predictions import Prediction
-from svlta.generation.common.errors import SVLTAError, first_problem
+from svlta.generation.common.errors import SVLTAError, first_problem, why_unread
 
 FILE = "predictions.jsonl"
 MAX_BYTES = 2**30
@@ -61,5 +61,5 @@ def _lines(path: Path) -> Iterator[tuple[str, Any]]:
     except (ValueError, RecursionError) as error:
         raise SVLTAError(
             f"{path}, line {number or getattr(error, 'lineno', 1)}: expected one JSON object a line, or a list of "
-            f"them ({getattr(error, 'msg', error)})."
+            f"them ({why_unread(error)})."
         ) from None

@@ -35,6 +35,11 @@ def first_problem(error: "ValidationError") -> str:
     return f"{where}: {message}" if where else message
 
 
+def why_unread(error: Exception) -> str:
+    """A parser's reason. Python's own words for deep nesting speak only of its stack."""
+    return "it is nested too deeply" if isinstance(error, RecursionError) else getattr(error, "msg", str(error))
+
+
 def check_choice(kind: str, name: str, choices: Collection[str], where: str = "") -> None:
     if name not in choices:
         raise SVLTAError(f"There is no {kind} {name!r}{where}. Choose from: {', '.join(choices)}.")

@@ -3,7 +3,7 @@
 import hashlib
 import tomllib
 from pathlib import Path
-from typing import IO, Any, TypeVar
+from typing import IO, Any
 
 from pydantic import BaseModel, ValidationError
 
@@ -13,8 +13,6 @@ _DIGEST_LENGTH = 16
 
 Location = str | Path
 """A file or folder, as users give it."""
-
-Record = TypeVar("Record", bound=BaseModel)
 
 
 def data_file(beside: str, name: str) -> dict[str, Any]:
@@ -47,7 +45,7 @@ class _Versioned(BaseModel):
     format: int
 
 
-def read_record(path: Path, kind: type[Record], newest: int) -> Record:
+def read_record[Record: BaseModel](path: Path, kind: type[Record], newest: int) -> Record:
     """A JSON file of ours. One in a newer format than this release knows is refused, not half understood."""
     try:
         content = path.read_text(encoding="utf-8-sig", errors="replace")

@@ -16,7 +16,7 @@ from filelock import FileLock, Timeout
 from pydantic import BaseModel
 
 from svlta.generation.common.errors import SVLTAError
-from svlta.generation.common.files import Record, digest, file_digest, read_record, whole_lines
+from svlta.generation.common.files import digest, file_digest, read_record, whole_lines
 
 _LEDGER = ".svlta-written"
 _LOCK = ".svlta-lock"
@@ -62,7 +62,7 @@ class Output:
         """The files that this command has written here, and that are still there."""
         return [name for name in self._written if (self.folder / name).is_file()]
 
-    def record(self, name: str, kind: type[Record], newest: int) -> Record | None:
+    def record[Record: BaseModel](self, name: str, kind: type[Record], newest: int) -> Record | None:
         """The record that an earlier command left, if any. One that cannot be read stops all but `overwrite`."""
         if not (self.folder / name).is_file():
             return None

@@ -11,25 +11,22 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from multiprocessing.context import SpawnContext, SpawnProcess
 from types import ModuleType
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 from svlta.generation.common.console import progress
 from svlta.generation.common.errors import SVLTAError
-
-Shard = TypeVar("Shard")
-Value = TypeVar("Value")
 
 _STARTING = threading.Lock()
 
 
 def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return os.process_cpu_count() or 1
 
 
 class Spread(Protocol):
     """A way to do work on many shards at once. It gives the results as they come."""
 
-    def __call__(self, work: Callable[[Shard], Value], shards: Iterable[Shard]) -> Iterator[Value]: ...
+    def __call__[Shard, Value](self, work: Callable[[Shard], Value], shards: Iterable[Shard]) -> Iterator[Value]: ...
 
 
 class _Worker(SpawnProcess):
@@ -60,7 +57,7 @@ class Cores:
 
     workers: int | None = None
 
-    def __call__(self, work: Callable[[Shard], Value], shards: Iterable[Shard]) -> Iterator[Value]:
+    def __call__[Shard, Value](self, work: Callable[[Shard], Value], shards: Iterable[Shard]) -> Iterator[Value]:
         waiting = iter(shards)
         first = list(islice(waiting, self.workers or cores()))
         # A DataLoader's or a pool's own worker may not start processes.
@@ -79,7 +76,7 @@ class Cores:
 class DaemonThreads(Executor):
     """A thread for each call. Unlike a pool's, they are not waited for, so a stalled request cannot hold up Ctrl-C."""
 
-    def submit(self, work: Callable[..., Value], /, *given: Any, **named: Any) -> Future[Value]:
+    def submit[Value](self, work: Callable[..., Value], /, *given: Any, **named: Any) -> Future[Value]:
         future = Future[Value]()
 
         def settle() -> None:
@@ -92,7 +89,7 @@ class DaemonThreads(Executor):
         return future
 
 
-def run_shards(
+def run_shards[Shard, Value](
     work: Callable[[Shard], Value], todo: Sequence[Shard], total: int, description: str, spread: Spread
 ) -> Iterator[Value]:
     """Do what is left of `total` shards. Results come back to be saved, so workers need not share our disk."""
@@ -102,7 +99,7 @@ def run_shards(
             advance()
 
 
-def _as_finished(
+def _as_finished[Shard, Value](
     pool: Executor, work: Callable[[Shard], Value], shards: Iterable[Shard], width: int
 ) -> Iterator[Value]:
     """The results as they come. Only `width` shards are out at a time, so memory is flat and a stop is prompt."""

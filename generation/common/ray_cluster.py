@@ -10,7 +10,6 @@ from typing import Any
 from svlta.generation.common.addresses import reachable
 from svlta.generation.common.console import err
 from svlta.generation.common.errors import SVLTAError, require
-from svlta.generation.common.parallel import Shard, Value
 from svlta.generation.common.release import LOOK, __version__
 
 
@@ -27,7 +26,7 @@ class Cluster:
         os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
         require("ray", "ray")
 
-    def __call__(self, work: Callable[[Shard], Value], shards: Iterable[Shard]) -> Iterator[Value]:
+    def __call__[Shard, Value](self, work: Callable[[Shard], Value], shards: Iterable[Shard]) -> Iterator[Value]:
         import ray
 
         self._join(ray)
@@ -53,7 +52,7 @@ class Cluster:
             )
             raise SVLTAError(f"Cannot join the Ray cluster at {self.address}: {_gist(error)}{hint}") from None
 
-    def _run(self, ray: Any, work: Callable[[Shard], Value], waiting: Iterator[Shard]) -> Iterator[Value]:
+    def _run[Shard, Value](self, ray: Any, work: Callable[[Shard], Value], waiting: Iterator[Shard]) -> Iterator[Value]:
         gpus = self.gpus if ray.cluster_resources().get("GPU") else 0
         # Ray runs a lost worker's shard again. With `max_calls` at 0 a GPU worker stays, with what it has loaded.
         task = ray.remote(num_cpus=1, num_gpus=gpus, max_retries=5, max_calls=0)(_checked)
@@ -69,7 +68,7 @@ class Cluster:
             yield from map(ray.get, finished)
 
 
-def _checked(release: str, work: Callable[[Shard], Value], shard: Shard) -> Value:
+def _checked[Shard, Value](release: str, work: Callable[[Shard], Value], shard: Shard) -> Value:
     if _release() != release:
         raise SVLTAError(f"a node has svlta {_release()}, and the command has {release}.")
     return work(shard)

@@ -3,12 +3,10 @@
 import weakref
 from collections.abc import Callable
 from functools import lru_cache, wraps
-from typing import Any, TypeVar, cast
-
-Function = TypeVar("Function", bound=Callable[..., Any])
+from typing import Any, cast
 
 
-def cached_by_home(maxsize: int) -> Callable[[Function], Function]:
+def cached_by_home[Function: Callable[..., Any]](maxsize: int) -> Callable[[Function], Function]:
     """`lru_cache` for a function whose first argument is a layout, which the cache does not keep alive."""
 
     def decorate(function: Function) -> Function:

@@ -1,6 +1,5 @@
 """Which of a story's questions are asked, so that no shortcut to their answers is left."""
 
-import math
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
 from random import Random
@@ -18,7 +17,7 @@ _NEVER_ODDS = len(KINDS) - 1
 # The strain that a question may bring, and how much more for each row that its kind lags and each barren story.
 _TOLERANCE, _TOLERANCE_A_ROW, _TOLERANCE_A_STORY = 0.33, 0.03, 0.2
 # How much an imbalance counts, beside one of the text.
-_START_WEIGHT = 0.3
+_START_WEIGHT = 0.4
 _ORDER_WEIGHT = 0.3
 
 
@@ -28,7 +27,7 @@ class Chooser:
     def __init__(self, rows: int, rng: Random) -> None:
         """`rows`: how many it will choose in all."""
         self._rng = rng
-        self._quota = math.ceil(rows / len(KINDS))
+        self._quotas = {kind: (rows + index) // len(KINDS) for index, kind in enumerate(KINDS)}
         self._counts = Counter(dict.fromkeys(KINDS, 0))
         self._scales = Scales()
         self.barren = 0
@@ -54,8 +53,9 @@ class Chooser:
 
     def _wanted(self, offers: dict[str, list[Question]], chosen: list[Question]) -> list[str]:
         here = Counter(question.kind for question in chosen)
-        limit = min(min(self._counts.values()) + _MOST_AHEAD, self._quota)
-        return [kind for kind in offers if offers[kind] and here[kind] < _MOST_OF_A_KIND and self._counts[kind] < limit]
+        limit = min(self._counts.values()) + _MOST_AHEAD
+        short = [kind for kind in offers if self._counts[kind] < min(limit, self._quotas[kind])]
+        return [kind for kind in short if offers[kind] and here[kind] < _MOST_OF_A_KIND]
 
     def _best(self, offers: list[Question], story: Account) -> tuple[Question, Leanings]:
         self._rng.shuffle(offers)

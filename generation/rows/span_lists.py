@@ -1,14 +1,12 @@
 """Rows whose answer is a list of spans, all of them required, and perhaps none."""
 
-from typing import TypeAlias
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from svlta.generation.common.errors import SVLTAError
 
-Spans: TypeAlias = tuple[tuple[float, float], ...]
+type Spans = tuple[tuple[float, float], ...]
 SPANS_TYPE = pa.list_(pa.list_(pa.float64()))
 
 _SAME_SECONDS = 0.01  # for labels that have been through single precision

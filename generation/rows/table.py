@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -74,7 +74,7 @@ STORY_SCHEMA = pa.schema((field.name, _TYPES[field.type]) for field in fields(St
 Configs = dict[str, dict[str, pa.Table]]
 """The rows of each split of each config."""
 
-Rows: TypeAlias = pa.Table | Iterable[Mapping[str, Any]]
+type Rows = pa.Table | Iterable[Mapping[str, Any]]
 """Rows as users have them: a `datasets` split, a list of dictionaries or an Arrow table."""
 
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import lru_cache
 from itertools import islice
 from numbers import Integral
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from PIL import Image
@@ -21,7 +21,6 @@ if TYPE_CHECKING:
     from svlta.generation.simulator.acting.playback import Playback
     from svlta.generation.simulator.drawing.stage import Stage
 
-Taken = TypeVar("Taken")
 
 SIZE = (448, 336)
 MIN_SIDE, MAX_SIDE = 16, 2048
@@ -84,7 +83,7 @@ def draw(recipe: Recipe, indices: Iterable[int], size: tuple[int, int] = SIZE) -
     return staged(recipe, indices, lambda stage, playback, index: stage.draw(playback, index, size))
 
 
-def staged(
+def staged[Taken](
     recipe: Recipe, indices: Iterable[int], take: Callable[["Stage", "Playback", int], Taken]
 ) -> Iterator[Taken]:
     """What `take` makes of each frame, while it has the renderer to itself."""

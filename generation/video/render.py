@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import pyarrow as pa
 from pydantic import BaseModel
@@ -29,7 +29,7 @@ MIN_FPS = 0.001
 Camera = Callable[[str, str, tuple[int, int]], bytes]
 """Gives the MP4 file of a video's id, its recipe and a size."""
 
-Videos: TypeAlias = Mapping[str, Any] | Rows
+type Videos = Mapping[str, Any] | Rows
 """A video from `svlta.script` or a row, or several of them."""
 
 

@@ -10,7 +10,6 @@ from queue import SimpleQueue
 from svlta.generation.activity.vocabulary import ACTIONS
 from svlta.generation.common.console import err
 from svlta.generation.common.errors import NotFilmed, SVLTAError
-from svlta.generation.common.parallel import Shard, Value
 from svlta.generation.recipes.format1 import PaperRecord
 from svlta.generation.recipes.stored import paper_record_of
 from svlta.generation.video.files import encode
@@ -41,7 +40,7 @@ class Studio:
         for simulator in simulators.values():
             self._free.put(simulator)
 
-    def side_by_side(self, work: Callable[[Shard], Value], shards: Iterable[Shard]) -> Iterator[Value]:
+    def side_by_side[Shard, Value](self, work: Callable[[Shard], Value], shards: Iterable[Shard]) -> Iterator[Value]:
         # This pool's threads, unlike an executor's, do not hold up Ctrl-C while a simulator takes its time.
         with ThreadPool(len(self._working)) as pool:
             yield from pool.imap_unordered(work, shards)

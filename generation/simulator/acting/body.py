@@ -9,7 +9,7 @@ from svlta.generation.simulator.acting.gait import Foot, nearest_turn
 from svlta.generation.simulator.assets import people
 from svlta.generation.simulator.graphics.renderer import p3d
 
-Vec: TypeAlias = p3d.LVector3f
+Vec: TypeAlias = p3d.LVector3f  # noqa: UP040, as a `type` alias cannot be called
 UP = Vec(0, 0, 1)
 HIP_HEIGHT = 0.919
 _REACH = 0.97 * (people.UPPER_ARM + people.FOREARM)
@@ -22,7 +22,7 @@ _SIDES = (-1, 1)
 _FORWARDS = Vec(0, 1, 0)
 _KNUCKLES = [Vec(side * people.PALM_DEPTH, 0, -people.KNUCKLES) for side in _SIDES]
 
-Parts: TypeAlias = dict[str, p3d.LMatrix4f]
+type Parts = dict[str, p3d.LMatrix4f]
 
 
 def lifted(flat: complex, z: float = 0.0) -> Vec:
