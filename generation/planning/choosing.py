@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterator
 from random import Random
 
 from svlta.generation.balance.herding import Leanings, Scales
-from svlta.generation.questions.account import Account
+from svlta.generation.questions.account import Account, Deed, State
 from svlta.generation.questions.candidates import Question, fair_questions
 from svlta.generation.questions.rules import Nth, Query, Relative
 from svlta.generation.rows.table import KINDS
@@ -15,7 +15,7 @@ _MOST_OF_A_KIND = 4  # in one video
 _MOST_AHEAD = 16  # rows by which a kind may lead the rarest
 _NEVER_ODDS = len(KINDS) - 1
 # The strain that a question may bring, and how much more for each row that its kind lags and each barren story.
-_TOLERANCE, _TOLERANCE_A_ROW, _TOLERANCE_A_STORY = 0.33, 0.03, 0.2
+_TOLERANCE, _TOLERANCE_A_ROW, _TOLERANCE_A_STORY = 0.4, 0.03, 0.2
 # How much an imbalance counts, beside one of the text.
 _START_WEIGHT = 0.4
 _ORDER_WEIGHT = 0.3
@@ -30,13 +30,16 @@ class Chooser:
         self._quotas = {kind: (rows + index) // len(KINDS) for index, kind in enumerate(KINDS)}
         self._counts = Counter(dict.fromkeys(KINDS, 0))
         self._scales = Scales()
+        self._known_to_happen: set[Deed | State] = set()
         self.barren = 0
         """The stories in a row of which it has chosen nothing."""
 
     def choose(self, story: Account, most: int) -> list[Question]:
         offers: dict[str, list[Question]] = defaultdict(list)
         for question in fair_questions(story):
-            offers[question.kind].append(question)
+            # What never happens in any story would give its answer away.
+            if question.answer or question.query.about in self._known_to_happen:
+                offers[question.kind].append(question)
         chosen: list[Question] = []
         while len(chosen) < most and (kinds := self._wanted(offers, chosen)):
             kind = min(kinds, key=lambda kind: (self._counts[kind], len(offers[kind])))
@@ -47,6 +50,7 @@ class Chooser:
             chosen.append(question)
             self._scales.add(leanings)
             self._counts[kind] += 1
+            self._known_to_happen.add(question.query.about)
             offers = {kind: [one for one in own if _is_apart(one, question)] for kind, own in offers.items()}
         self.barren = 0 if chosen else self.barren + 1
         return chosen
@@ -91,8 +95,11 @@ def _shown_by_text(query: Query) -> Iterator[Hashable]:
     about, rule = query
     form = rule if isinstance(rule, Nth) else rule.form
     yield from (form, about.kind, about.object, (form, about.kind), (form, about.object), about)
+    if isinstance(about, Deed) and about.place:
+        yield about.kind, "place", about.place
     if isinstance(rule, Relative):
         yield rule.relation
         yield rule.relation, about.kind
+        yield rule.relation, about.object
         yield rule.relation, "anchor", rule.anchor.kind
         yield "anchor", rule.anchor.object

@@ -28,7 +28,7 @@ from svlta.generation.stories.production import Production
 _SIZES = {"train": (40_000, 160), "validation": (2_000, 16), "test": (4_000, 32)}  # rows and homes, at scale 1
 _FEWEST_ROWS = 21  # in a split, however small the scale
 _ROWS_A_VIDEO, _MOST_A_VIDEO = 7, 12
-_ROWS_A_SHARD = 2_000  # each is balanced by itself
+_ROWS_A_SHARD = 4_000  # each is balanced by itself, and smaller ones leave more imbalance
 _WORTH_A_WORKER = 1_000  # rows
 _SECONDS = (40, 120, 100)  # the least, the most and the likeliest. In a short story, little happens twice
 _MOST_BARREN = 500  # stories in a row that give no question
