@@ -16,6 +16,7 @@ from svlta.generation.balance import subsets
 from svlta.generation.balance.filters import FILTERS
 from svlta.generation.balance.tjsd import SPANNED
 from svlta.generation.common.errors import SVLTAError, check_choice
+from svlta.generation.common.parallel import DaemonThreads
 from svlta.generation.homes.builtin import builtin_home
 from svlta.generation.planning.annotation import annotate
 from svlta.generation.planning.candidates import ChainSupply
@@ -92,9 +93,15 @@ def generate(
     `advance` is called once for each planned video. The paper's homes are the built-in ones unless given.
     """
     configs = configs or configs_to_make(settings)
-    planned: Configs = {}
-    for stream in _streams(configs):
-        planned |= _PLANNERS[stream].plan(settings, random_stream(settings.seed, stream), advance, homes)
+    first, *others = (
+        partial(_PLANNERS[stream].plan, settings, random_stream(settings.seed, stream), advance, homes)
+        for stream in _streams(configs)
+    )
+    # The paper's planner keeps only one core busy, so the others' workers get on meanwhile.
+    meanwhile = list(map(DaemonThreads().submit, others))
+    planned = first()
+    for other in meanwhile:
+        planned |= other.result()
     return {name: planned[name] for name in configs}
 
 

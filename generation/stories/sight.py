@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import lru_cache, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -161,9 +161,11 @@ def _flat(points: np.ndarray) -> np.ndarray:
 
 def _blocked(solids: np.ndarray, points: np.ndarray, rays: np.ndarray) -> np.ndarray:
     # The tiny slant keeps rays that run along an axis from dividing by zero.
-    low, high = ((corner - points[:, None]) / (rays[:, :, None] + 1e-12) for corner in solids)
-    enter = np.minimum(low, high).max(axis=-1)
-    leave = np.maximum(low, high).min(axis=-1)
+    slopes = np.moveaxis(1 / (rays + 1e-12), -1, 0)[..., None]
+    # With the three axes first, numpy compares whole arrays and not threes.
+    low, high = (np.moveaxis(corner - points[:, None], -1, 0)[:, None].copy() * slopes for corner in solids)
+    enter = reduce(np.maximum, np.minimum(low, high))
+    leave = reduce(np.minimum, np.maximum(low, high))
     # A solid that the point is inside is the furniture that it belongs to.
     return ((enter > 0) & (enter < leave) & (enter < 1)).any(axis=-1)
 

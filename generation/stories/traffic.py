@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from svlta.generation.homes.caching import cached_by_home
 from svlta.generation.homes.layout import Layout
 from svlta.generation.simulator.acting.journeys import Journey, track_of
 
@@ -26,11 +27,7 @@ class Course:
 
     @classmethod
     def moving(cls, layout: Layout, journey: Journey, start: int, frames: int) -> "Course":
-        points = track_of(layout, journey).points
-        path = np.interp((np.arange(frames) + 0.5) / frames, np.linspace(0, 1, len(points)), points)
-        return cls(
-            start, journey.goal, np.vstack([np.column_stack([path, path]), layout.places[journey.goal].footprint])
-        )
+        return cls(start, journey.goal, _path(layout, journey, frames))
 
     @property
     def arrival(self) -> int:
@@ -42,7 +39,15 @@ class Course:
         return bool(abs(own[:, :, None] - others[:, None]).min() < APART)
 
     def _at(self, frames: np.ndarray) -> np.ndarray:
-        return self.points[(frames - self.start).clip(0, len(self.points) - 1)]
+        return self.points.take(frames - self.start, axis=0, mode="clip")
+
+
+@cached_by_home(maxsize=2048)
+def _path(layout: Layout, journey: Journey, frames: int) -> np.ndarray:
+    """Kept, since somebody who is hindered tries the same move again and again."""
+    points = track_of(layout, journey).points
+    path = np.interp((np.arange(frames) + 0.5) * (len(points) - 1) / frames, np.arange(len(points)), points)
+    return np.vstack([np.column_stack([path, path]), layout.places[journey.goal].footprint])
 
 
 def crowded(layout: Layout, place: str, others: Sequence[str]) -> bool:
