@@ -15,7 +15,8 @@ from svlta.generation.stories.sight import Target, in_frame, in_sight, on_screen
 _HEIGHT = 2.45  # well over everybody's head
 _OFF_THE_WALL, _OFF_FURNITURE = 0.45, 0.3
 _SPACING = 0.7
-_LENSES = (56.0, 66.0, 76.0, 88.0)  # degrees
+_LENSES = (56.0, 66.0, 76.0, 88.0, 102.0)  # degrees
+_WIDEST_VIEW = 90.0  # the widest lens, less its edges
 _PANS = np.linspace(-0.9, 0.9, 13).tolist()  # radians from the middle of the targets
 _AIM_HEIGHT = 0.95
 _ABOVE_THE_HORIZON = 0.12  # radians, at the frame's top
@@ -30,7 +31,9 @@ def best_shot(layout: Layout, room: Room, targets: Sequence[Target], weights: Se
     points = np.array([target.point for target in targets])
     nearest = np.linalg.norm((eyes[:, None] - points)[..., :2], axis=-1).min(axis=1)
     crowding = 0.2 * np.maximum(_COMFORTABLE - nearest, 0)
-    kept = np.argsort((crowding - sighted @ weights).round(6), kind="stable")[:_BEST_EYES]
+    kept = np.argsort((crowding - _within_one_view(eyes, points, sighted * weights)).round(6), kind="stable")[
+        :_BEST_EYES
+    ]
     options = [(eye, shot) for eye in kept for shot in _aimed(eyes[eye], points)]
     own_eyes = [eye for eye, _ in options]
     shots = [shot for _, shot in options]
@@ -39,6 +42,14 @@ def best_shot(layout: Layout, room: Room, targets: Sequence[Target], weights: Se
     flaws = ((0.25 * offsets.clip(0, 1) ** 2 + 0.03 * widths) * shown).sum(axis=1) / shown.sum(axis=1).clip(1)
     worth = shown @ weights - min(weights) * (flaws + crowding[own_eyes]) / 2
     return shots[int(worth.round(6).argmax())]
+
+
+def _within_one_view(eyes: np.ndarray, points: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """For each eye, the most weight that the widest lens could hold. From mid-room all is in sight, but not at once."""
+    towards = points[:, :2] - eyes[:, None, :2]
+    bearings = np.degrees(np.arctan2(towards[..., 1], towards[..., 0]))
+    fits = (bearings[:, None] - bearings[..., None]) % 360 < _WIDEST_VIEW
+    return np.einsum("eft,et->ef", fits, weights).max(axis=1)
 
 
 def _eyes(layout: Layout, room: Room) -> np.ndarray:

@@ -25,6 +25,7 @@ from svlta.generation.stories.witness import target_of
 
 CAMERAS = ("follow", "fixed")
 _MOVE_WEIGHT = 0.05  # of each point of a move or a wait, where an event weighs 1
+_GLIMPSE_WEIGHT = 4  # to have every event in the picture matters more than to show a few of them well
 
 
 @dataclass(frozen=True)
@@ -88,5 +89,6 @@ def _shot_for(recipe: Recipe, home: Layout) -> Shot:
                 target = target_of(home, cue, frame)
                 room = next(room for room in home.plan.rooms if room.holds(target.spot))
                 weights[room.name][target] += 1 if is_event else _MOVE_WEIGHT
+                weights[room.name][target.at_all()] += _GLIMPSE_WEIGHT * is_event + _MOVE_WEIGHT
     room = max(home.plan.rooms, key=lambda room: sum(weights[room.name].values()))
     return best_shot(home, room, list(weights[room.name]), list(weights[room.name].values()))

@@ -61,6 +61,13 @@ class Target(NamedTuple):
     widest: float = _WIDEST
     hand: Hand | None = None
 
+    def at_all(self) -> "Target":
+        """The same thing in the picture, however small, and whether or not the hand shows."""
+        if self.cone == _INSIDE:
+            # From anywhere else, the door or the body would hide it.
+            return self._replace(widest=math.inf)
+        return self._replace(cone=max(self.cone, _THING), whole=(), widest=math.inf, hand=None)
+
 
 def thing_target(layout: Layout, rest: Rest, hand: int, is_small: bool = False, is_near_miss: bool = False) -> Target:
     place = layout.places[rest.place]

@@ -71,3 +71,11 @@ def test_what_is_carried_passes_through_nothing(steps):
 def test_bad_options_are_named(options, cause):
     with pytest.raises(svlta.SVLTAError, match=cause):
         svlta.story(**options)
+
+
+@pytest.mark.parametrize("home", [3, 6])
+def test_the_fixed_camera_holds_things_that_are_far_apart(home):
+    video = svlta.script(["open fridge", "switch on stove", "switch on faucet"], home=home, camera="fixed")
+    for step in (step for step in svlta.steps(video) if not step.action.startswith("walk")):
+        masks = svlta.masks(video, [(step.start + step.end) / 2])
+        assert masks[step.action.split()[-1]].any() and masks[step.person].any()
