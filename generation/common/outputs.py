@@ -97,7 +97,9 @@ class Output:
 
     def claim_folder(self) -> None:
         """For a folder that is loaded as a whole, and so is not begun among other files."""
-        if not self._written and any(not path.name.startswith(".") for path in self.folder.glob("*")):
+        visible = (path for path in self.folder.glob("*") if not path.name.startswith("."))
+        # A write that failed may have left empty folders, and one that is under way has entered its files by now.
+        if any(map(_holds_a_file, visible)) and not self._read_ledger():
             self.refuse(f"{self.folder} holds files that `svlta {self.command}` did not write.")
 
     def refuse(self, reason: str) -> None:
@@ -163,6 +165,10 @@ def as_bytes(content: str | bytes | BaseModel) -> bytes:
         content = content.model_dump_json(indent=2) + "\n"
     # A file's name may hold bytes that are not UTF-8, and pages show names.
     return content.encode(errors="replace") if isinstance(content, str) else content
+
+
+def _holds_a_file(path: Path) -> bool:
+    return not path.is_dir() or any(not inner.is_dir() for inner in path.rglob("*"))
 
 
 def _digest_of(path: Path) -> str:

@@ -28,6 +28,8 @@ _MISSING_X11 = (
 
 # Without this the renderer leaks some kilobytes a frame.
 p3d.load_prc_file_data("svlta", "garbage-collect-states 0")
+# With its cache of transforms, the odd pixel depends on what was drawn before.
+p3d.load_prc_file_data("svlta", "transform-cache 0")
 # Panda3D's own bins sort by memory address, which would let the same frame differ between processes.
 for _order, _name in enumerate(("near", "walls", "far", "shadow", "clear"), start=11):
     p3d.CullBinManager.get_global_ptr().add_bin(_name, p3d.CullBinManager.BT_unsorted, _order)

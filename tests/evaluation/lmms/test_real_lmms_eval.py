@@ -36,7 +36,7 @@ def reply_to(request):
     number = zlib.crc32(json.dumps(request["messages"], sort_keys=True).encode())
     if number % 4 == 0:
         return completion("I cannot tell.")
-    return completion(f"<think>1 to 2 s?</think>Let me see.\n\nFrom {number % 20} to {30 + number % 50} seconds.")
+    return completion(f"<think>1 to 2 s?</think>Let me see.\n\nFrom {number % 20} to {500 + number % 50} seconds.")
 
 
 def taken(server):

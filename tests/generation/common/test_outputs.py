@@ -112,3 +112,9 @@ def test_too_many_frames_for_the_memory_are_named(work):
     words = "eval --model model.py:answer --config qa --limit 2 --frames 600 --size 2048x2048 --out run"
     done = run("prlimit", f"--as={3 * 2**30}", "svlta", *words.split(), cwd=work, check=False)
     assert done.returncode == 1 and "memory" in done.stderr and "Traceback" not in done.stderr, done.stderr
+
+
+def test_the_empty_folders_of_a_failed_write_are_in_nobodys_way(tmp_path):
+    (tmp_path / "svlta/data/0123").mkdir(parents=True)
+    cli("generate", "--scale", 0.001, "--config", "qa", cwd=tmp_path)
+    assert (tmp_path / "svlta/manifest.json").is_file()
