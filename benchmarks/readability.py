@@ -104,7 +104,7 @@ def story_rows(video: dict, rng: Random) -> list[dict]:
     return [
         video | asdict(step) | {"object": action.object, "query": query(action, agent, step.room)}
         for step, action in actions
-        if action.object in OBJECTS and action.target in ("", *OBJECTS)
+        if action.object in OBJECTS and action.target in ("", *OBJECTS) and action.kind != "reach"
     ]
 
 

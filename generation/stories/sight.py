@@ -18,7 +18,7 @@ _CHEST, _SEATED_CHEST = 1.3, 0.9
 _MARGIN = 0.88  # how much of the frame, from its middle, is not its edge
 _WIDEST = 9.0  # metres across the frame, at a thing's distance, beyond which it is too small to follow
 SMALL_THINGS = ("cutleryfork", "facecream", "mouse")
-_WIDEST_FOR_HANDS, _WIDEST_FOR_SMALL = 7.2, 5.5
+_WIDEST_FOR_HANDS, _WIDEST_FOR_SMALL = 6.8, 5.5
 _HALF_FIXTURE = 0.4
 _ALL_ROUND = ("table", "coffeetable", "sidetable")
 # How far round from the front each can still be seen, in radians.
@@ -28,8 +28,11 @@ Arcs = tuple[tuple[float, float], ...]
 # From where a hand shows, past the body and what it holds: in degrees from the person's back, towards the hand's side.
 _HANDLING: Arcs = ((40, 160), (-120, -50))
 _HESITATING: Arcs = ((55, 160), (-120, -60))
+_HOLDING: Arcs = ((58, 150), (-120, -66))
+_LEANING: Arcs = ((80, 150), (-120, -80))  # over a table
 _AT_A_DOOR: Arcs = ((10, 180), (-180, -45))
 _DRINKING: Arcs = ((30, 175),)
+_CLOSE = 2.7  # metres, within which even a sliver of the hand is plain
 
 
 class Hand(NamedTuple):
@@ -38,10 +41,17 @@ class Hand(NamedTuple):
     which: int
     """0 for the left."""
     arcs: Arcs
+    close_arcs: Arcs = ()
+    """More of them, for an eye that is close."""
 
     def shows(self, towards_eyes: np.ndarray) -> np.ndarray:
         degrees = np.angle(towards_eyes / -self.facing, deg=True) * (1 if self.which else -1)
-        return np.logical_or.reduce([(first < degrees) & (degrees <= last) for first, last in self.arcs])
+        shown = np.zeros(len(degrees), bool)
+        for first, last in self.close_arcs:
+            shown |= (first < degrees) & (degrees <= last) & (abs(towards_eyes) < _CLOSE)
+        for first, last in self.arcs:
+            shown |= (first < degrees) & (degrees <= last)
+        return shown
 
 
 class Target(NamedTuple):
@@ -73,16 +83,18 @@ def thing_target(layout: Layout, rest: Rest, hand: int, is_small: bool = False, 
     place = layout.places[rest.place]
     x, y, z = rest.point(layout)
     front = place.frame.turn * -1j
+    is_all_round = unnumbered(rest.place) in _ALL_ROUND
     if rest.how == "put_in":
         # It is seen as it passes the opening.
         handle = complex(*place.point(place.use["touch"])[:2])
         opening = complex(x, y) + front * ((handle - complex(x, y)) / front).real
         point, cone = (opening.real, opening.imag, z + 0.12), _INSIDE
     else:
-        point, cone = (x, y, z + 0.08), _ANY_SIDE if unnumbered(rest.place) in _ALL_ROUND else _THING
+        point, cone = (x, y, z + 0.08), _ANY_SIDE if is_all_round else _THING
     widest = _WIDEST_FOR_SMALL if is_small else _WIDEST_FOR_HANDS
-    arcs = _HESITATING if is_near_miss else _HANDLING
-    return Target(point, front, cone, place.spot, True, widest=widest, hand=Hand(place.facing, hand, arcs))
+    arcs = _LEANING if is_all_round else _HANDLING if rest.how == "put_in" and not is_near_miss else _HOLDING
+    own_hand = Hand(place.facing, hand, arcs, _HESITATING if is_near_miss else _HANDLING)
+    return Target(point, front, cone, place.spot, True, widest=widest, hand=own_hand)
 
 
 def fixture_target(layout: Layout, name: str, hand: int, is_near_miss: bool = False) -> Target:

@@ -2,11 +2,11 @@
 
 import cmath
 import math
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
+from svlta.generation.homes.caching import cached_by_home
 from svlta.generation.homes.layout import Layout
 from svlta.generation.homes.people import PEOPLE
 from svlta.generation.simulator.acting.gait import Track
@@ -24,12 +24,12 @@ class Journey(NamedTuple):
     """The person sets out with their back to the origin."""
 
 
-@lru_cache(maxsize=_KEPT)
+@cached_by_home(maxsize=_KEPT)
 def route_of(layout: Layout, origin: str, goal: str, around: tuple[str, ...]) -> np.ndarray | None:
     return layout.route(origin, goal, around)
 
 
-@lru_cache(maxsize=_KEPT)
+@cached_by_home(maxsize=_KEPT)
 def track_of(layout: Layout, journey: Journey) -> Track:
     """At its natural pace. The journey must have a route."""
     route = route_of(layout, journey.origin, journey.goal, journey.around)
