@@ -46,7 +46,7 @@ if __name__ == "__main__":
     os.environ["WANDB_MODE"] = "disabled"
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
-        run_svlta("generate", "--seed", options.seed)
+        run_svlta("generate", "--seed", options.seed, "--config", "qa")
         run_svlta("lmms-eval", *asking, "--out", "tasks")
         side_by_side("default", options.default, asking, options.python)
         side_by_side("qa", options.qa, asking, options.python)

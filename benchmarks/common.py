@@ -13,6 +13,9 @@ import numpy as np
 from svlta.generation.planning.pipeline import generate
 from svlta.generation.planning.settings import Settings
 
+PAPERS = "--config qa --config shift_low_bias --config needle"
+"""Makes `svlta generate` write the paper's five configs, and no others."""
+
 
 def arguments(doc: str | None, **defaults: Any) -> argparse.Namespace:
     """`--seed`, and an option for each default."""

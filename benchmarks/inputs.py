@@ -8,7 +8,7 @@ from random import Random
 
 import numpy as np
 import pyarrow as pa
-from common import run_svlta
+from common import PAPERS, run_svlta
 
 from svlta.generation.activity.vocabulary import OBJECTS
 from svlta.generation.common.outputs import Output
@@ -37,7 +37,7 @@ class Inputs:
 
     def corpus(self, scale: float) -> str:
         if not Path(name := f"corpus{scale:g}").exists():
-            run_svlta("generate", "--seed", self.seed, "--scale", scale, "--out", name)
+            run_svlta("generate", *PAPERS.split(), "--seed", self.seed, "--scale", scale, "--out", name)
         return name
 
     def copy(self, scale: float) -> str:

@@ -18,7 +18,7 @@ if __name__ == "__main__":
     options = arguments(__doc__, videos=20, scale=0.1, parts="render,features")
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
     with tempfile.TemporaryDirectory() as folder:
-        run_svlta("generate", "--seed", options.seed, "--scale", options.scale, cwd=folder)
+        run_svlta("generate", "--seed", options.seed, "--scale", options.scale, "--config", "qa", cwd=folder)
         recipes = list(videos_of(Corpus.open(Path(folder, "svlta")).rows("default", "test")).values())
         frames = sum(recipe_of({"recipe": recipe}).frames for recipe in recipes[: options.videos])
         jobs = {

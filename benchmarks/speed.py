@@ -10,7 +10,7 @@ import tempfile
 from collections.abc import Callable
 from typing import NamedTuple
 
-from common import arguments, print_row, run_python, run_svlta
+from common import PAPERS, arguments, print_row, run_python, run_svlta
 from inputs import Inputs
 
 SCALES, TRAINING_SCALES = (0.05, 1, 10), (0.02, 0.1, 1)
@@ -39,7 +39,10 @@ def videos(given: Inputs, count: float) -> str:
 
 FEATURES = [
     Feature(
-        "`generate`", "scale", SCALES, lambda given, n: f"generate --seed {given.seed} --scale {n} --out corpus{n:g}"
+        "`generate`",
+        "scale",
+        SCALES,
+        lambda given, n: f"generate {PAPERS} --seed {given.seed} --scale {n} --out corpus{n:g}",
     ),
     Feature(
         "`SVLTA(seed=…)`",

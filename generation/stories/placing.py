@@ -31,9 +31,8 @@ def best_shot(layout: Layout, room: Room, targets: Sequence[Target], weights: Se
     points = np.array([target.point for target in targets])
     nearest = np.linalg.norm((eyes[:, None] - points)[..., :2], axis=-1).min(axis=1)
     crowding = 0.2 * np.maximum(_COMFORTABLE - nearest, 0)
-    kept = np.argsort((crowding - _within_one_view(eyes, points, sighted * weights)).round(6), kind="stable")[
-        :_BEST_EYES
-    ]
+    promise = _within_one_view(eyes, points, sighted * weights) - crowding
+    kept = np.argsort(-promise.round(6), kind="stable")[:_BEST_EYES]
     options = [(eye, shot) for eye in kept for shot in _aimed(eyes[eye], points)]
     own_eyes = [eye for eye, _ in options]
     shots = [shot for _, shot in options]

@@ -28,8 +28,8 @@ Arcs = tuple[tuple[float, float], ...]
 # From where a hand shows, past the body and what it holds: in degrees from the person's back, towards the hand's side.
 _HANDLING: Arcs = ((40, 160), (-120, -50))
 _HESITATING: Arcs = ((55, 160), (-120, -60))
-_HOLDING: Arcs = ((58, 150), (-120, -66))
-_LEANING: Arcs = ((80, 150), (-120, -80))  # over a table
+_HOLDING: Arcs = ((58, 140), (-120, -66))
+_LEANING: Arcs = ((80, 135), (-120, -80))  # over a table
 _AT_A_DOOR: Arcs = ((10, 180), (-180, -45))
 _DRINKING: Arcs = ((30, 175),)
 _CLOSE = 2.7  # metres, within which even a sliver of the hand is plain

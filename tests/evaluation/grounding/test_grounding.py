@@ -224,6 +224,7 @@ def test_a_negative_never_shows_the_action_asked_about(here):
     assert examples.batch(np.arange(len(rows)), "cpu").foreign.tolist() == [not clash for clash in shown] and any(shown)
 
 
+@pytest.mark.slow
 def test_shift_withholds_rc_on_few_rows(here, monkeypatch):
     assert result_of_example(svlta.shift) is None
     found = svlta.shift("vslnet", features="features", epochs=1, out="shift")

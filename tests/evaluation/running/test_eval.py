@@ -120,6 +120,7 @@ def test_a_killed_run_resumes_without_asking_twice(work):
     assert lines(work / "run/predictions.jsonl") == lines(work / "fresh/predictions.jsonl")
 
 
+@pytest.mark.slow
 def test_one_process_and_two_give_the_same_predictions(work):
     evaluate(work, "looks", "one", limit=7)
     (work / "asked.jsonl").unlink()

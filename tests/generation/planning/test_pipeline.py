@@ -90,6 +90,7 @@ def test_each_switch_changes_the_corpus_and_keeps_it_sound(change):
     assert changed["default"]["train"] != generated(Settings(scale=0.005))["default"]["train"]
 
 
+@pytest.mark.slow
 def test_the_same_seed_gives_the_same_rows_in_any_process(corpus, tmp_path):
     env = {"PYTHONHASHSEED": "9", "OMP_NUM_THREADS": "1"}
     run("svlta", "generate", "--seed", 3, "--scale", 0.02, cwd=tmp_path, env=env)

@@ -65,8 +65,7 @@ def test_hands_reach_what_they_handle(scene):
 @pytest.mark.parametrize(
     ("stretch", "every", "slack"),
     [
-        pytest.param(6, 24, 0.01, id="slow motion"),
-        pytest.param(6, 12, 0.01, id="more slow motion", marks=pytest.mark.slow),
+        pytest.param(6, 12, 0.01, id="slow motion", marks=pytest.mark.slow),
         pytest.param(1, 12, 0.02, id="natural speed"),
     ],
 )

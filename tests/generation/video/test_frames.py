@@ -160,6 +160,7 @@ def test_a_missing_system_library_is_named_with_its_package(monkeypatch):
         renderer.Renderer()
 
 
+@pytest.mark.slow
 def test_an_export_has_exactly_the_recipes_frames_on_any_number_of_workers(tmp_path):
     # At natural speed the videos are short, and every frame of them is drawn several times here.
     svlta.generate(tmp_path / "svlta", scale=0.001, configs="qa", duration_diversity=False, planning=False)

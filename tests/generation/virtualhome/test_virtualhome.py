@@ -209,6 +209,7 @@ def test_a_like_folder_elsewhere_is_loaded_with_its_own_videos(filmed, tmp_path)
     assert load_dataset(str(tmp_path / "filmed"), "qa")["test"][0]["video"]["path"].startswith(str(tmp_path))
 
 
+@pytest.mark.slow
 def test_it_is_shown_evaluated_and_pushed_like_any_other(filmed, hub, tmp_path):
     shutil.copytree(filmed / "filmed", tmp_path / "moved")
     (tmp_path / "model.py").write_text("def answer(frames, duration):\n    return 0, duration * frames.mean() / 255\n")
