@@ -48,6 +48,7 @@ def test_a_script_needs_no_main_guard(repository):
         pytest.param((*two_processes(), "-m", "svlta", "eval"), marks=pytest.mark.slow),
     ],
 )
+@pytest.mark.slow
 def test_a_users_file_imports_their_own_packages(launcher, repository):
     assert run(*launcher, *EVAL.split(), cwd=repository).stdout.count("8 queries") == 1
 

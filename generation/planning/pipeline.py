@@ -16,7 +16,6 @@ from svlta.generation.balance import subsets
 from svlta.generation.balance.filters import FILTERS
 from svlta.generation.balance.tjsd import SPANNED
 from svlta.generation.common.errors import SVLTAError, check_choice
-from svlta.generation.common.parallel import DaemonThreads
 from svlta.generation.homes.builtin import builtin_home
 from svlta.generation.planning.annotation import annotate
 from svlta.generation.planning.candidates import ChainSupply
@@ -93,15 +92,9 @@ def generate(
     `advance` is called once for each planned video. The paper's homes are the built-in ones unless given.
     """
     configs = configs or configs_to_make(settings)
-    first, *others = (
-        partial(_PLANNERS[stream].plan, settings, random_stream(settings.seed, stream), advance, homes)
-        for stream in _streams(configs)
-    )
-    # The paper's planner keeps only one core busy, so the others' workers get on meanwhile.
-    meanwhile = list(map(DaemonThreads().submit, others))
-    planned = first()
-    for other in meanwhile:
-        planned |= other.result()
+    planned: Configs = {}
+    for stream in _streams(configs):
+        planned |= _PLANNERS[stream].plan(settings, random_stream(settings.seed, stream), advance, homes)
     return {name: planned[name] for name in configs}
 
 

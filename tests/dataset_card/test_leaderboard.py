@@ -126,6 +126,7 @@ def test_a_submission_fits_a_table_of_the_boards_or_is_named_and_left_out(work, 
         board(work)
 
 
+@pytest.mark.slow
 def test_ranks_and_verdicts_are_those_of_compare_and_score(work, corpus):
     def knowing(share):
         rng = Random(share)
@@ -168,6 +169,7 @@ def test_a_run_with_fitted_baselines_is_set_against_those(work):
     assert "does not beat" in lines(made)["blind"][1] and "Other datasets" in made.page.read_text()
 
 
+@pytest.mark.slow
 def test_a_merged_submission_reaches_the_space_with_nothing_private(work, hub):
     env, results = hub.environment(work), hub.repos.setdefault("us/results", Repo())
     run("svlta", "submit", made_run(work, "mine", "needle", exact), "--to", "us/results", cwd=work, env=env)

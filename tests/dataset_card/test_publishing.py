@@ -56,6 +56,7 @@ def test_a_push_survives_a_failure_spares_an_edited_card_and_keeps_earlier_revis
     assert json.loads(earlier)["n"] == sum(corpus.manifest.rows["default"].values())
 
 
+@pytest.mark.slow
 def test_videos_load_without_our_package_and_never_replace_or_expose_anything(filmed, hub, rows):
     env, command = hub.environment(filmed), ("push", "us/videos", "--videos", "videos/Charades_v1_480")
     hub.repos["us/videos"] = Repo(private=False)

@@ -57,6 +57,7 @@ def test_the_known_values_of_charades():
 
 
 @needs_shared
+@pytest.mark.slow
 def test_the_known_values_of_activitynet():
     found = svlta.audit([SHARED / "activitynet" / name for name in ("train.json", "val_1.json", "val_2.json")])
     assert (found.n, round(found.tjsd["process"], 3)) == (71_957, 0.112)

@@ -185,6 +185,7 @@ def test_an_edited_model_card_stays_unless_the_user_says_otherwise(here):
     assert "seed 1" in (here / "model/README.md").read_text()
 
 
+@pytest.mark.slow
 def test_training_resumes_to_the_same_weights_and_survives_a_loss_that_is_not_finite(here, monkeypatch):
     train("lgi", "whole", epochs=3)
     batch, calls = Examples.batch, []
@@ -262,6 +263,7 @@ def test_adapting_to_videos_laid_out_as_charades(here, filmed):
     assert found["n"] == {"on test.txt": 3} and len(found["models"]) == 2
 
 
+@pytest.mark.slow
 def test_a_model_goes_to_the_hub_privately_and_comes_back(here, hub):
     env = hub.environment(here)
     program = (

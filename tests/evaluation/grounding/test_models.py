@@ -66,7 +66,7 @@ def moves(function, tensor, index):
 
 
 @pytest.mark.parametrize(
-    "name", [pytest.param(name, marks=[pytest.mark.slow] * (name in ("dcm", "2d-tan", "qd-detr"))) for name in MODELS]
+    "name", [pytest.param(name, marks=[pytest.mark.slow] * (name not in ("vslnet", "shuffling"))) for name in MODELS]
 )
 def test_it_learns_planted_moments_follows_the_query_and_ignores_padding(name):
     model = taught(build(name), 300 if name in ("qd-detr", "lgi") else 150)

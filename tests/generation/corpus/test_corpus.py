@@ -29,6 +29,7 @@ def test_load_dataset_works_literally(config, work, corpus, monkeypatch):
         assert list(loaded[split]) == list(streamed[split]) == corpus.rows(config, split).to_pylist()
 
 
+@pytest.mark.slow
 def test_another_seed_never_serves_stale_rows(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for seed in (1, 2, 1):

@@ -130,6 +130,7 @@ def test_a_fingerprint_notices_any_value(corpus):
         assert fingerprint(rows.set_column(rows.column_names.index(name), name, column)) != fingerprint(rows)
 
 
+@pytest.mark.slow
 def test_the_audit_prints_json_and_writes_its_page(work, corpus, page):
     found = json.loads(cli("audit", "svlta", "--json", "--sample", 1, "--out", "audit", cwd=work).stdout)
     rows = pa.concat_tables(corpus.rows("default", split) for split in SPLITS["default"])

@@ -72,6 +72,7 @@ def test_any_size_shows_the_same_picture_unstretched(size, short_row):
     assert abs(small(picture) - small(svlta.frames(short_row, [1])[0])).mean() < 5
 
 
+@pytest.mark.slow
 def test_hiding_unseen_rooms_changes_nothing_that_shows(rows, monkeypatch):
     asked = [(row, np.linspace(0, row["duration"], 12)) for row in rows[:30]]
     culled = [svlta.frames(row, times, (224, 168)).astype(int) for row, times in asked]
