@@ -46,12 +46,15 @@ class Hand(NamedTuple):
 
     def shows(self, towards_eyes: np.ndarray) -> np.ndarray:
         degrees = np.angle(towards_eyes / -self.facing, deg=True) * (1 if self.which else -1)
-        shown = np.zeros(len(degrees), bool)
-        for first, last in self.close_arcs:
-            shown |= (first < degrees) & (degrees <= last) & (abs(towards_eyes) < _CLOSE)
-        for first, last in self.arcs:
-            shown |= (first < degrees) & (degrees <= last)
-        return shown
+        is_close = abs(towards_eyes) < _CLOSE
+        return _within(self.arcs, degrees) | (is_close & _within(self.close_arcs, degrees))
+
+
+def _within(arcs: Arcs, degrees: np.ndarray) -> np.ndarray:
+    found = np.zeros(len(degrees), bool)
+    for first, last in arcs:
+        found |= (first < degrees) & (degrees <= last)
+    return found
 
 
 class Target(NamedTuple):
@@ -92,7 +95,12 @@ def thing_target(layout: Layout, rest: Rest, hand: int, is_small: bool = False, 
     else:
         point, cone = (x, y, z + 0.08), _ANY_SIDE if is_all_round else _THING
     widest = _WIDEST_FOR_SMALL if is_small else _WIDEST_FOR_HANDS
-    arcs = _LEANING if is_all_round else _HANDLING if rest.how == "put_in" and not is_near_miss else _HOLDING
+    if is_all_round:
+        arcs = _LEANING
+    elif rest.how == "put_in" and not is_near_miss:
+        arcs = _HANDLING
+    else:
+        arcs = _HOLDING
     own_hand = Hand(place.facing, hand, arcs, _HESITATING if is_near_miss else _HANDLING)
     return Target(point, front, cone, place.spot, True, widest=widest, hand=own_hand)
 

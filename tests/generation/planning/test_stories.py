@@ -29,7 +29,7 @@ def test_kinds_and_starts_are_even(splits):
     assert max(kinds.values()) - min(kinds.values()) <= 1
     tenths = Counter(int(10 * row["start"] / row["duration"]) for row in rows if len(row["spans"]) == 1)
     assert len(tenths) == 10
-    assert max(tenths.values()) < 2 * min(tenths.values())  # at full size, a slow test asks for 1.5
+    assert max(tenths.values()) < 1.5 * min(tenths.values())
     assert 5 <= len(rows) / len({row["video_id"] for row in rows}) <= 8
     assert all(40 <= row["duration"] <= 120 for row in rows)
 
