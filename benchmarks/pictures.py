@@ -14,7 +14,7 @@ GUTTER = np.full((FRAMES, SIZE[1], 6, 3), 255, np.uint8)
 if __name__ == "__main__":
     together = {
         "Female2": ["open fridge", "grab milk", "close fridge", "drink milk", "put milk on table"],
-        "Male1": ["open dishwasher", "close dishwasher", "switch on faucet", "wait 2", "switch off faucet"],
+        "Male1": ["switch on faucet", "wait 8", "switch off faucet", "wait 4", "switch on faucet"],
     }
     videos = [
         svlta.script(together, camera="fixed", seed=3),
