@@ -17,10 +17,11 @@ from PIL import Image
 
 import svlta
 from svlta.generation.homes.layout import layout
+from svlta.generation.recipes.stored import recipe_of
+from svlta.generation.simulator.acting.playback import Playback
 from svlta.generation.simulator.drawing.stage import Stage, stage
-from svlta.generation.simulator.graphics import renderer
 from svlta.generation.simulator.graphics.renderer import p3d, shared_renderer
-from svlta.generation.video.frames import SIZE, even_times
+from svlta.generation.video.frames import SIZE, even_times, staged
 
 VERTEX_FLOATS = 12
 
@@ -73,20 +74,29 @@ def mujoco_seconds(model: mujoco.MjModel, picture: str) -> float:
     return min(times)
 
 
+def our_seconds(row: dict, moment: float, is_smooth: bool) -> float:
+    if is_smooth:
+        return seconds(svlta.frames, row, [moment])
+    # A picture of half the size, before it is averaged down, is one of the full size with jagged edges.
+    half = SIZE[0] // 2, SIZE[1] // 2
+
+    def jagged(home: Stage, playback: Playback, frame: int) -> np.ndarray:
+        home.dress(playback, frame, half)
+        return shared_renderer().draw_large(home.camera, half)
+
+    return seconds(list, staged(recipe_of(row), [int(10 * moment)], jagged))
+
+
 if __name__ == "__main__":
     options = arguments(__doc__, videos=15, picture="")
     rows = one_a_video(sample_rows(options.seed))[: options.videos]
     os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
     print_row("Edges", "svlta.frames", "MuJoCo", "Ratio")
-    for edges, renderer.SMOOTHING, samples in (
-        ("smooth, the default of both", 2, 4),
-        ("jagged, which svlta does not offer", 1, 0),
-    ):
-        shared_renderer.cache_clear()
+    for edges, samples in (("smooth, the default of both", 4), ("jagged, which svlta does not offer", 0)):
         ours, theirs = [], []
         for row in rows:
             for moment in even_times(row["duration"], 4):
-                ours.append(min(seconds(svlta.frames, row, [moment]) for _ in range(4)))
+                ours.append(min(our_seconds(row, moment, samples > 0) for _ in range(4)))
                 theirs.append(mujoco_seconds(as_mujoco(stage(layout(row["scene"])), samples), options.picture))
         print_row(
             edges,

@@ -1,10 +1,11 @@
-"""Drawing frames against decoding them, and a worker's memory."""
+"""Drawing frames against decoding them, small frames against large, and a worker's memory."""
 
 import json
 import os
 import subprocess
 import sys
 import tempfile
+from itertools import cycle
 from pathlib import Path
 
 import av
@@ -36,14 +37,19 @@ def decode_all(path: Path, times: list[float], size: tuple[int, int] = SIZE) -> 
                 return
 
 
+def build_homes(rows: list[dict]) -> None:
+    for row in rows:
+        svlta.frames(row, even_times(row["duration"], 4), (16, 16))
+
+
 def against_decoding(rows: list[dict], warm_up: list[dict], folder: Path) -> None:
-    """On one core. Each video is new to the process, but its home has been built, as in any long job."""
+    """On one core, against the file that `render` writes. Each video is new to the process, but its home has been built, as in any long job."""
     for row in rows:
         recipe = recipe_of(row)
         path = folder / f"{row['video_id']}.mp4"
-        # In another process, which leaves this one's caches cold. `medium` is x264's default.
+        # In another process, which leaves this one's caches cold.
         if not os.fork():
-            path.write_bytes(encode(draw(recipe, range(recipe.frames)), SIZE, preset="medium"))
+            path.write_bytes(encode(draw(recipe, range(recipe.frames)), SIZE))
             os._exit(0)
         os.wait()
     everywhere = os.sched_getaffinity(0)
@@ -51,8 +57,7 @@ def against_decoding(rows: list[dict], warm_up: list[dict], folder: Path) -> Non
     print_row(
         "a process's first frame, with its imports and its home", f"{seconds(svlta.frames, warm_up[0], [0]):.2f} s"
     )
-    for row in warm_up:
-        svlta.frames(row, [0])
+    build_homes(warm_up)
     totals = [0.0, 0.0, 0.0]
     for row in rows:
         times, path = even_times(row["duration"], 32), folder / f"{row['video_id']}.mp4"
@@ -67,6 +72,17 @@ def against_decoding(rows: list[dict], warm_up: list[dict], folder: Path) -> Non
     print_row("decoded in sequence", f"{plain:.0f} ms, {plain / drawn:.2f}×")
 
 
+def by_size(rows: list[dict], warm_up: list[dict]) -> None:
+    """Each size has videos of its own, so none finds the camera's way already planned by another."""
+    build_homes(warm_up)
+    totals = dict.fromkeys([SIZE, (224, 168), (112, 84)], 0.0)
+    for row, size in zip(rows, cycle(totals)):
+        totals[size] += seconds(svlta.frames, row, even_times(row["duration"], 32), size)
+    for (width, height), total in totals.items():
+        each = 1000 * total * len(totals) / (32 * len(rows))
+        print_row(f"a frame of {width}×{height}", f"{each:.1f} ms", f"{total / totals[SIZE]:.0%}")
+
+
 def memory(rows: list[dict]) -> None:
     lines = "".join(json.dumps(row) + "\n" for row in rows)
     worker = subprocess.run([sys.executable, "-c", WORKER], input=lines, text=True, capture_output=True, check=True)
@@ -74,10 +90,12 @@ def memory(rows: list[dict]) -> None:
 
 
 if __name__ == "__main__":
-    options = arguments(__doc__, videos=20, parts="decoding,memory")
+    options = arguments(__doc__, videos=20, parts="decoding,sizes,memory")
     rows = one_a_video(sample_rows(options.seed))
     with tempfile.TemporaryDirectory() as scratch:
         if "decoding" in options.parts:
             against_decoding(typical(rows, options.videos), rows[-60:], Path(scratch))
+        if "sizes" in options.parts:
+            by_size(rows[:120], rows[-60:])
         if "memory" in options.parts:
             memory(rows[:1000])

@@ -76,7 +76,9 @@ def from_above(home: Layout, size: tuple[int, int]) -> np.ndarray:
     """The rooms and furniture. A ceiling is drawn only from below, but its lamp would show."""
     root = p3d.NodePath("home")
     root.set_bin("near", 0)
-    Scenery(root, home)
+    scenery = Scenery(root, home)
+    for room in home.plan.rooms:
+        scenery.built(room)
     root.find_all_matches("**/ceiling").hide()
     _, _, east, north = np.max([room.box for room in home.plan.rooms], axis=0)
     camera = root.attach_new_node(p3d.Camera("camera"))

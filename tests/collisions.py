@@ -96,7 +96,7 @@ def clashes(playback, frame):
 def _others(home, thing):
     yield from (("body", node) for figure in home.cast for node in solids(figure.root) if node.name in BODY)
     yield from (("thing", prop.root.find(name)) for name, prop in home.props.items() if name != thing)
-    yield from (("furniture", node) for room, _ in home.scenery.rooms.values() for node in solids(room))
+    yield from (("furniture", node) for room in home.scenery.rooms.values() for node in solids(room))
 
 
 def _may_meet(node, box):

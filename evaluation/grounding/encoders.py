@@ -25,6 +25,9 @@ class ImageEncoder:
         with library_errors(f"Cannot load {name}"):
             self.processor = transformers.AutoImageProcessor.from_pretrained(name, **source)
             self.model = transformers.AutoModel.from_pretrained(name, dtype=dtype, **source).to(self.device).eval()
+        if as_drawn:
+            # Convolutions and pooling are a quarter faster this way round.
+            self.model.to(memory_format=torch.channels_last)
         self.options = {"do_resize": False, "do_center_crop": False} if as_drawn else {}
 
     @torch.inference_mode()

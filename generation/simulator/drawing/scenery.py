@@ -16,41 +16,54 @@ from svlta.generation.simulator.graphics.renderer import attach, p3d
 
 
 class Scenery:
+    """A room is built when it is first seen, since many videos show only one or two."""
+
     def __init__(self, root: p3d.NodePath, layout: Layout) -> None:
-        self.root = root
         self.layout = layout
         self.colours = Colours(**layout.plan.colours)
         self.objects: dict[str, p3d.NodePath] = {}
         """Each of the vocabulary's objects that cannot be carried, with its parts, and each surface with a place."""
         self.parts: dict[str, dict[str, p3d.NodePath]] = {"door": {}, "on": {}, "flow": {}}
-        self.rooms = {room.name: self._room(room) for room in layout.plan.rooms}
-        """All of each room, and beneath that its walls, floor and ceiling."""
-
-    def _room(self, room: Room) -> tuple[p3d.NodePath, p3d.NodePath]:
-        furniture = self.root.attach_new_node(room.name)
+        self.rooms = {room.name: root.attach_new_node(room.name) for room in layout.plan.rooms}
+        self._walls: dict[str, p3d.NodePath] = {}
         # Panda3D notices a new window only together with a new transform, so each room has its own, too small to see.
-        furniture.set_z(-1e-4 * (1 + self.layout.plan.rooms.index(room)))
+        for number, node in enumerate(self.rooms.values(), start=1):
+            node.set_z(-1e-4 * number)
+
+    def built(self, room: Room) -> tuple[p3d.NodePath, p3d.NodePath]:
+        """All of a room, and beneath that its walls, floor and ceiling."""
+        node = self.rooms[room.name]
+        if room.name not in self._walls:
+            # An interrupted build may have left some of it.
+            node.node().remove_all_children()
+            self._furnish(node, room)
+            self._walls[room.name] = self._enclose(node, room)
+        return node, self._walls[room.name]
+
+    def _furnish(self, parent: p3d.NodePath, room: Room) -> None:
         for piece in room.pieces:
             if piece.object and piece.object not in PORTABLES:
-                self._fixture(furniture, piece.object)
+                self._fixture(parent, piece.object)
             if piece.kind != piece.object:
                 shape = Shape()
                 if piece.kind == "worktop":
                     kitchen.worktop(shape, self.colours, piece.size[0])
                 else:
                     shape = built(piece.kind, self.colours)
-                node = self._attach(furniture, piece.kind, shape, piece.frame)
+                node = self._attach(parent, piece.kind, shape, piece.frame)
                 if name := self._surface_name(piece):
                     self.objects[name] = node
         for name, frame in room.hangings:
-            self._attach(furniture, name, built(name, self.colours), frame)
-        walls = furniture.attach_new_node("walls")
+            self._attach(parent, name, built(name, self.colours), frame)
+
+    def _enclose(self, parent: p3d.NodePath, room: Room) -> p3d.NodePath:
+        walls = parent.attach_new_node("walls")
         for wall in room.walls:
             self._attach(walls, "mouldings", surfaces.mouldings(room, wall), wall.frame)
             self._attach(walls, "wall", Shape(list(surfaces.wall_faces(room, wall))))
         self._attach(walls, "floor", Shape(list(surfaces.floor(room, self.colours))))
         self._attach(walls, "ceiling", surfaces.ceiling(room))
-        return furniture, walls
+        return walls
 
     def _attach(self, parent: p3d.NodePath, name: str, shape: Shape, frame: Frame | None = None) -> p3d.NodePath:
         return attach(parent, name, baked(shape, frame, self.layout.plan.light))

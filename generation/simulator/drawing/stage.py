@@ -78,15 +78,16 @@ class Stage:
         self.camera.look_at(p3d.LPoint3f(shot.aim))
         projection = p3d.invert(self.camera.get_mat()) * lens.get_projection_mat()
         rooms = visible_rooms(self.layout.plan, complex(*shot.eye[:2]), projection)
-        for name, (room, walls) in self.scenery.rooms.items():
-            show(room, name in rooms)
-            if name not in rooms:
+        for room in self.layout.plan.rooms:
+            show(self.scenery.rooms[room.name], room.name in rooms)
+            if room.name not in rooms:
                 continue
+            whole, walls = self.scenery.built(room)
             # What is nearest is drawn first, and another room only within its doorway, so few pixels are painted twice.
-            own = name == next(iter(rooms))
-            room.set_bin("near" if own else "far", 0)
+            own = room.name == next(iter(rooms))
+            whole.set_bin("near" if own else "far", 0)
             walls.set_bin("walls" if own else "far", 0)
-            room.set_scissor(*_on_pixels(rooms[name], size))
+            whole.set_scissor(*_on_pixels(rooms[room.name], size))
         return set(rooms)
 
     def bring_on(self, people: list[Looks]) -> None:

@@ -16,7 +16,7 @@ try:
 except ImportError as error:
     raise SVLTAError(f"Panda3D cannot be loaded: {error}") from None
 
-SMOOTHING = 2  # frames are drawn this many times larger, and averaged down
+_SMOOTHING = 2  # frames are drawn this many times as high and as wide, and `_halved`
 _DISPLAY_MODULE = ("TinyOffscreenGraphicsPipe", "p3tinydisplay")
 _KEPT_BUFFERS, _KEPT_STATES = 4, 3000
 _KEPT_MATERIALS = 64  # enough for those that all homes share. A stage holds on to its own
@@ -122,6 +122,16 @@ def _geom(batch: list[tuple[Mesh, np.ndarray]]) -> p3d.Geom:
     return geom
 
 
+def _halved(image: np.ndarray) -> np.ndarray:
+    """The mean of each two by two pixels of four bytes. Staying in bytes, it takes half the time of Pillow's."""
+    upper, lower = image[::2], image[1::2]
+    rows = (upper & lower) + ((upper ^ lower) >> 1)
+    pixels = rows.view(np.uint32)
+    left, right = (pixels[:, first::2].copy().view(np.uint8) for first in (0, 1))
+    # The first mean rounds down, so this one rounds up.
+    return (left | right) - ((left ^ right) >> 1)
+
+
 class Renderer:
     """Two renderers that draw at once corrupt each other's frames, so a process has one: see `shared_renderer`."""
 
@@ -134,15 +144,12 @@ class Renderer:
 
     def draw(self, camera: p3d.NodePath, size: tuple[int, int]) -> np.ndarray:
         """What the camera sees, as read-only RGB of [height, width, 3]."""
-        # Read as RGBX the drawn image needs no copy, and the small one is put right in passing.
-        drawn = self._render(camera, size)
-        large = Image.frombuffer("RGBX", (drawn.shape[1], drawn.shape[0]), drawn, "raw", "RGBX", 0, 1)
-        small = large.reduce(SMOOTHING).tobytes("raw", "RGBX", 0, -1)
-        pixels = Image.frombytes("RGB", size, small, "raw", "BGRX").tobytes()
+        small = _halved(self._render(camera, size))
+        pixels = Image.frombuffer("RGB", size, small, "raw", "BGRX", 0, -1).tobytes()
         return np.frombuffer(pixels, np.uint8).reshape(size[1], size[0], 3)
 
     def draw_large(self, camera: p3d.NodePath, size: tuple[int, int]) -> np.ndarray:
-        """The picture before it is averaged down: RGB, `SMOOTHING` times as high and as wide."""
+        """The picture before it is averaged down: RGB, twice as high and as wide."""
         return self._render(camera, size)[::-1, :, 2::-1].copy()
 
     def _render(self, camera: p3d.NodePath, size: tuple[int, int]) -> np.ndarray:
@@ -164,7 +171,7 @@ class Renderer:
             properties = p3d.FrameBufferProperties()
             properties.set_rgb_color(True)
             properties.set_depth_bits(16)
-            window = p3d.WindowProperties(size=(size[0] * SMOOTHING, size[1] * SMOOTHING))
+            window = p3d.WindowProperties(size=(size[0] * _SMOOTHING, size[1] * _SMOOTHING))
             output = self._engine.make_output(
                 self._display, "frames", 0, properties, window, p3d.GraphicsPipe.BF_refuse_window
             )

@@ -66,6 +66,7 @@ def test_a_distant_picture_hides_the_board_of_its_frame(aside):
 
 def test_the_panelling_does_not_show_in_an_open_cabinet():
     cabinet = layout(0).places["cabinet"].frame
+    looking_at(0, cabinet, (-0.25, -1.6, 0.9), (-0.25, 0, 0.8))  # which builds its room
     door = stage(layout(0)).scenery.parts["door"]["cabinet"]
     door.hide()
     picture = looking_at(0, cabinet, (-0.25, -1.6, 0.9), (-0.25, 0, 0.8))
