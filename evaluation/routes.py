@@ -145,7 +145,7 @@ def load(choice: ModelChoice, asking: Asking, eval_set: EvalSet) -> Model:
     if choice.route == "blind":
         if not eval_set.has_labels:
             raise SVLTAError("The best blind baseline is chosen by its score, and this file has no labels.")
-        return BlindModel(rows, eval_set.fit)
+        return BlindModel(eval_set)
     if choice.features:
         require_models()
         from svlta.evaluation.grounding.trained import TrainedModel

@@ -1,10 +1,9 @@
 """The best guess that needs no video, as a model that can be run."""
 
-import pyarrow as pa
-
 from svlta.evaluation.asking.model import Model
 from svlta.evaluation.asking.questions import Question
-from svlta.evaluation.scoring.blind import best_of, blind_ious, guesses
+from svlta.evaluation.runs.eval_set import EvalSet
+from svlta.evaluation.scoring.blind import best_of
 from svlta.evaluation.scoring.predictions import Prediction
 
 
@@ -14,10 +13,10 @@ class BlindModel(Model):
     # Its answers cost nothing, and depend on which rows are asked.
     resumes = "never"
 
-    def __init__(self, rows: pa.Table, fit: pa.Table | None) -> None:
-        best = best_of(blind_ious(rows, fit))
+    def __init__(self, eval_set: EvalSet) -> None:
+        best = best_of(eval_set.blind)
         self.identity = {"route": "blind", "name": "blind", "baseline": best}
-        self._spans = dict(zip(rows["id"].to_pylist(), guesses(rows, fit)[best].tolist(), strict=True))
+        self._spans = dict(zip(eval_set.rows["id"].to_pylist(), eval_set.guesses[best].tolist(), strict=True))
 
     def answer(self, questions: list[Question]) -> list[Prediction]:
         return [self._answer(question) for question in questions]

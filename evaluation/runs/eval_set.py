@@ -1,6 +1,7 @@
 """The rows to score or to ask about, with the rows that their blind baselines are fitted on."""
 
 import json
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
 from pathlib import Path
@@ -81,12 +82,7 @@ class EvalSet:
     def of_annotations(cls, file: Annotations, fit: pa.Table | None = None) -> "EvalSet":
         for line in describe_faults([file]):
             err.print(line)
-        content = fingerprint(file.rows.drop_columns(["windows", "action", "verb", "object"]))
-        name = well_formed(file.path.name)
-        subject = Subject(
-            config=name, split="all", corpus=content, rows=content, windows=_windows(file.rows), look=None
-        )
-        return cls(file.rows, fit, subject, None)
+        return cls(file.rows, fit, _subject_of(file), None)
 
     @classmethod
     def of_rows(cls, rows: Rows, fit: pa.Table | None = None) -> "EvalSet":
@@ -138,14 +134,24 @@ class EvalSet:
         else:
             training = None if fit is None else with_classes(as_table(fit))
         if annotations:
-            measure = cache(partial(_measured, files, skip_missing)) if files else None
-            file = read_annotations(Path(annotations), lengths, fields, measure, needs_labels)
-            eval_set = cls.of_annotations(file, training)
-            eval_set = replace(eval_set, rows=files.given_to(eval_set.rows)) if files else eval_set
+            read = partial(read_annotations, Path(annotations), lengths, fields, needs_labels=needs_labels)
+            eval_set = cls._of_file(read, files, skip_missing, training)
         else:
             assert rows is not None
             eval_set = cls.of_rows(files.given_to(completed(rows)) if files else rows, training)
         return (eval_set.without_missing() if skip_missing else eval_set).first(limit)
+
+    @classmethod
+    def _of_file(
+        cls, read: Callable[..., Annotations], files: VideoFiles | None, skip_missing: bool, fit: pa.Table | None
+    ) -> "EvalSet":
+        if not files:
+            return cls.of_annotations(read(), fit)
+        measure = cache(partial(_measured, files, skip_missing))
+        file = read(measure=measure)
+        # The subject is what the file itself says, so that it stays the same when more of the videos come.
+        as_written = read(measure=lambda name: _UNKNOWN_SECONDS) if measure.cache_info().currsize else file
+        return replace(cls.of_annotations(file, fit), rows=files.given_to(file.rows), subject=_subject_of(as_written))
 
     @property
     def has_labels(self) -> bool:
@@ -163,13 +169,18 @@ class EvalSet:
         )
 
     @cached_property
+    def guesses(self) -> dict[str, np.ndarray]:
+        """Each blind baseline's span for each row."""
+        return guesses(self.rows, self.fit)
+
+    @cached_property
     def blind(self) -> dict[str, np.ndarray]:
         """Each blind baseline's IoU on each row."""
-        return blind_ious(self.rows, self.fit)
+        return blind_ious(self.guesses, self.rows)
 
     def scored(self, marked: Marked, strict: bool = False) -> Score:
         score = summary(marked, self.blind, strict)
-        add_field_metrics(score, marked, partial(guesses, self.rows, self.fit), strict)
+        add_field_metrics(score, marked, self.guesses, strict)
         if self.skipped:
             score["skipped"] = self.skipped
         return score
@@ -200,6 +211,12 @@ class EvalSet:
         if limit is not None and not (isinstance(limit, int) and limit >= 1):
             raise SVLTAError(f"The limit must be a whole number from 1, not {limit!r}.")
         return replace(self, rows=self.rows.slice(0, limit), limit=limit) if limit and limit < len(self.rows) else self
+
+
+def _subject_of(file: Annotations) -> Subject:
+    content = fingerprint(file.rows.drop_columns(["windows", "action", "verb", "object"]))
+    name = well_formed(file.path.name)
+    return Subject(config=name, split="all", corpus=content, rows=content, windows=_windows(file.rows), look=None)
 
 
 def _measured(files: VideoFiles, skip_missing: bool, name: str) -> float:

@@ -41,11 +41,12 @@ def guesses(rows: pa.Table, fit: pa.Table | None = None) -> dict[str, np.ndarray
     return {name: guess * spans(rows)[2][:, None] for name, guess in fractions.items()}
 
 
-def blind_ious(rows: pa.Table, fit: pa.Table | None = None) -> dict[str, np.ndarray]:
+def blind_ious(guessed: dict[str, np.ndarray], rows: pa.Table) -> dict[str, np.ndarray]:
+    """What each baseline's `guesses` score on each row."""
     if not has_spans(rows):
-        return {name: best_iou(guess, rows) for name, guess in guesses(rows, fit).items()}
+        return {name: best_iou(guess, rows) for name, guess in guessed.items()}
     true = padded(true_spans(rows))
-    return {name: union_iou(guess[:, None], true) for name, guess in guesses(rows, fit).items()}
+    return {name: union_iou(guess[:, None], true) for name, guess in guessed.items()}
 
 
 def best_of(ious: dict[str, np.ndarray]) -> str:
@@ -128,4 +129,4 @@ class _Totals:
 
 def blind_scores(rows: pa.Table, fit: pa.Table | None) -> dict[str, float]:
     """Each baseline's mIoU."""
-    return {name: float(100 * ious.mean()) for name, ious in blind_ious(rows, fit).items()}
+    return {name: float(100 * ious.mean()) for name, ious in blind_ious(guesses(rows, fit), rows).items()}

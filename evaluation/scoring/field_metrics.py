@@ -20,9 +20,7 @@ type Window = tuple[float, float, float]
 """A start, an end and a confidence."""
 
 
-def add_field_metrics(
-    score: Score, marked: Marked, guesses: Callable[[], dict[str, np.ndarray]], strict: bool = False
-) -> None:
+def add_field_metrics(score: Score, marked: Marked, guesses: dict[str, np.ndarray], strict: bool = False) -> None:
     """Those that suit the answers and the labels, each with its interval and its blind baselines."""
     rows = marked.rows
     if has_spans(rows):
@@ -50,7 +48,7 @@ def add_field_metrics(
     score.update(zip(names, values.mean(axis=0).tolist(), strict=True))
     bounds = interval(resampled_means(values, classes(rows, "video_id")[1]))
     score.ci.update(zip(names, bounds.tolist(), strict=True))
-    for baseline, spans in guesses().items():
+    for baseline, spans in guesses.items():
         blind = by_row([[(start, end, 1.0)] for start, end in spans.tolist()])
         score.blind_scores[baseline].update(zip(names, blind.mean(axis=0).tolist(), strict=True))
 

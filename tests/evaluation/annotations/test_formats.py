@@ -1,6 +1,7 @@
 """The files and metrics of current projects, and folders that lack some videos."""
 
 import json
+import shutil
 
 import numpy as np
 import pytest
@@ -123,3 +124,17 @@ def test_missing_videos_are_skipped_on_request_and_counted_with_every_score(tmp_
     assert again.mIoU == 50 and "1 videos missing" in svlta.compare(run).table()
     with pytest.raises(svlta.SVLTAError, match="partial run"):
         svlta.submit("run", "us/results", dry_run=True)
+
+
+def test_a_run_that_skipped_videos_asks_only_those_once_they_come(tmp_path, videos):
+    rows = [{"video": name, "text": "x", "start": 0, "end": 6} for name in ("late", "garage")]
+    folder = shutil.copytree(videos, tmp_path / "growing")
+    options = {"annotations": written(tmp_path, rows), "videos": folder, "skip_missing": True, "out": "run", **TINY}
+
+    def whole(duration):
+        return 0, duration
+
+    assert svlta.evaluate(whole, **options).n == 1
+    shutil.copy(folder / "garage.mp4", folder / "late.mp4")
+    run = svlta.evaluate(whole, **options)
+    assert (run.n, run.mIoU, run.running["kept"], run.running["asked"]) == (2, 50, 1, 1) and "skipped" not in run
