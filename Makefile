@@ -6,8 +6,8 @@ BIN := $(VENV)/bin
 
 # The paper's configs at full size, and a twentieth of the stories, which take far longer to plan.
 demo: $(VENV)/.core
-	$(BIN)/svlta generate --config qa --config shift_low_bias --config needle
-	$(BIN)/svlta generate --config stories --config long --scale 0.05
+	$(BIN)/svlta generate --config qa shift_low_bias needle
+	$(BIN)/svlta generate --config stories long --scale 0.05
 	$(BIN)/svlta show
 	$(BIN)/svlta eval --model blind --config qa --out runs/demo
 	@printf '\nOpen show/index.html to watch the videos. To use the commands: source $(BIN)/activate\n'

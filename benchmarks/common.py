@@ -13,7 +13,7 @@ import numpy as np
 from svlta.generation.planning.pipeline import generate
 from svlta.generation.planning.settings import Settings
 
-PAPERS = "--config qa --config shift_low_bias --config needle"
+PAPERS = "--config qa shift_low_bias needle"
 """Makes `svlta generate` write the paper's five configs, and no others."""
 
 

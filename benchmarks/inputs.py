@@ -25,6 +25,11 @@ MODELS = """
 def answer(frames, duration):
     return "From 1 to 5 seconds."
 
+def search(view, duration):
+    for share in (1, 0.1, 0.01, 0.001):
+        view([duration * share * index / 16 for index in range(16)])
+    return 1, 5
+
 def rewrite(query):
     return query.replace("walks", "strolls")
 """
@@ -38,6 +43,16 @@ class Inputs:
     def corpus(self, scale: float) -> str:
         if not Path(name := f"corpus{scale:g}").exists():
             run_svlta("generate", *PAPERS.split(), "--seed", self.seed, "--scale", scale, "--out", name)
+        return name
+
+    def stories(self, scale: float) -> str:
+        if not Path(name := f"stories{scale:g}").exists():
+            run_svlta("generate", "--config", "stories", "long", "--seed", self.seed, "--scale", scale, "--out", name)
+        return name
+
+    def story_run(self, scale: float) -> str:
+        if not Path(name := f"run{scale:g}-stories").exists():
+            run_svlta("eval", "--model", "blind", "--config", "stories", "--data", self.stories(scale), "--out", name)
         return name
 
     def copy(self, scale: float) -> str:
@@ -77,6 +92,15 @@ class Inputs:
                 text = f"a person {rng.choice(_VERBS)} the {rng.choice(list(OBJECTS.values()))} and leaves room {index}"
                 row = {"video": f"v{index // 3}", "start": start, "end": end, "duration": 120, "text": text}
                 file.write(json.dumps(row) + "\n")
+        return name
+
+    def ranked(self, rows: int) -> str:
+        """Ten windows for each of the `annotations`."""
+        rng = Random(self.seed)
+        with Path(name := f"ranked{rows}.jsonl").open("w") as file:
+            for index in range(rows):
+                windows = [[*sorted(rng.uniform(0, 120) for _ in range(2)), 1 - rank / 10] for rank in range(10)]
+                file.write(json.dumps({"id": f"v{index // 3}-{index % 3}", "ranked": windows}) + "\n")
         return name
 
     def features(self, scale: float) -> Path:

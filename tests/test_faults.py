@@ -23,6 +23,9 @@ MODEL = """
 def answer(frames, duration):
     return 0, duration * frames.mean() / 255
 
+def search(view, duration):
+    return 0, duration * view([duration * step / 16 for step in range(16)]).mean() / 255
+
 def rewrite(query):
     return query.replace("walks", "strolls")
 """
@@ -42,7 +45,7 @@ def features(out):
 
 
 TRAINING = "--model vslnet --features features --epochs 12"
-# Each command without its folder, and what must come out the same.
+# Each command, less the folder if that comes last, and what must come out the same.
 JOBS = {
     "generate": ("generate --scale 0.02 --out", rows),
     "render": ("render --config qa --limit 3 --size 32x32 --out", named("*.mp4")),
@@ -51,13 +54,20 @@ JOBS = {
         named("*.mp4", "*.jsonl"),
     ),
     "eval": ("eval --model model.py:answer --config qa --frames 8 --out", named("predictions.jsonl")),
+    "search": ("eval --model model.py:search --config long --search 16 --out", named("predictions.jsonl")),
+    "sweep": ("eval --model model.py:answer --config qa --frames 2,4 --out", named("*/predictions.jsonl")),
+    "export": (
+        "export --config stories --limit 9 --format llama-factory --fps 1 --out FOLDER/train.jsonl",
+        named("*.json*", "videos/*.mp4"),
+    ),
+    "lmms-eval": ("lmms-eval --out", named("svlta_*")),
     "diagnose": (
         "diagnose --model model.py:answer --questions 12 --frames 8 --out",
         named("rows.parquet", "run/predictions.jsonl", "videos/*.mp4"),
     ),
     "features": ("features --config default --clips 16 --out", features),
     "train": (f"train --config default {TRAINING} --out", named("model.safetensors")),
-    "shift": (f"shift {TRAINING} --out", named("shift.json")),
+    "shift": (f"shift {TRAINING} --seeds 2 --out", named("shift.json")),
     "paraphrase": ("paraphrase --model model.py:rewrite --work FOLDER/work --data", rows),
 }
 
@@ -85,7 +95,7 @@ class Job:
         if self.name == "paraphrase":
             shutil.copytree(self.here / "svlta", seen_from_here or out)
         words = JOBS[self.name][0].replace("ADDRESS", self.address).replace("FOLDER", str(out)).split()
-        return [str(BIN / "svlta"), *words, str(out)], out
+        return [str(BIN / "svlta"), *words, *([str(out)] if words[-1].startswith("--") else [])], out
 
     def check(self, out):
         assert JOBS[self.name][1](out) == self.expected

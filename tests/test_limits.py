@@ -9,35 +9,45 @@ import pytest
 from conftest import run
 
 CAPPED = "prlimit", f"--data={2 * 2**30}", "--cpu=20"
-PROGRAM = """
+# Each call, and what its refusal must say.
+CALLS = {
+    'svlta.steps(changed(steps=recipe["steps"] * 100_000))': "limit is 6,000,000",
+    'svlta.steps(changed(steps=[recipe["steps"][0]] * 201))': "at most 200",
+    'svlta.steps(changed(steps=[recipe["steps"][0] | {"frames": 10**12}]))': "36000",
+    'svlta.steps(row | {"recipe": "[" * 40_000})': "recursion limit",
+    "svlta.frames(row, itertools.repeat(0))": "at most 8 GB",
+    "svlta.frames(row, [0], (10**6, 10**6))": "16 to 2048",
+    "svlta.masks(row, itertools.repeat(0))": "at most 8 GB",
+    'svlta.script(["open fridge", "close fridge"] * 10**6)': "limit is 10,000",
+    'svlta.script(["wait 1e12"])': "43,200",
+    'svlta.script({f"Person{number}": ["wait 1"] for number in range(10**5)})': "1 to 3 people",
+    "svlta.story(seconds=10**9)": "43,200",
+    "svlta.training_set(10**12)": "100,000,000",
+    "svlta.training_set(1, seconds=10**9)": "1,800",
+    "svlta.training_set(1, frames=10**9)": "4096",
+    'svlta.parse_answer("from 1 to 2 s " * 10**7, 60).status': "unreadable",
+    'svlta.reward(["from 1 to 2 s " * 10**7], spans=[[[1, 2]]], duration=[60])': "[0.0]",
+}
+PROGRAM = f"""
 import itertools, json, svlta
 row = json.load(open("row.json"))
 recipe = json.loads(row["recipe"])
 def changed(**fields):
-    return row | {"recipe": json.dumps(recipe | fields)}
-for call in (
-    lambda: svlta.steps(changed(steps=recipe["steps"] * 100_000)),
-    lambda: svlta.steps(changed(steps=[recipe["steps"][0]] * 201)),
-    lambda: svlta.steps(changed(steps=[recipe["steps"][0] | {"frames": 10**12}])),
-    lambda: svlta.steps(row | {"recipe": "[" * 40_000}),
-    lambda: svlta.frames(row, itertools.repeat(0)),
-    lambda: svlta.frames(row, [0], (10**6, 10**6)),
-):
+    return row | dict(recipe=json.dumps(recipe | fields))
+for call in ({", ".join(f"lambda: {call}" for call in CALLS)}):
     try:
-        call()
+        print(call())
     except svlta.SVLTAError as error:
         print(error)
-print(svlta.parse_answer("from 1 to 2 s " * 10**7, 60).status)
 """
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs prlimit")
 
 
-def test_recipes_frame_requests_and_answers(tmp_path, short_row):
+def test_calls(tmp_path, short_row):
     (tmp_path / "row.json").write_text(json.dumps(short_row))
     printed = run(*CAPPED, sys.executable, "-c", PROGRAM, cwd=tmp_path).stdout.splitlines()
-    causes = "limit is 6,000,000", "at most 200", "36000", "recursion limit", "at most 8 GB", "16 to 2048", "unreadable"
-    assert all(cause in line for cause, line in zip(causes, printed, strict=True)), printed
+    assert all(cause in line for cause, line in zip(CALLS.values(), printed, strict=True)), printed
 
 
 ROW = {"vid": "a", "query": "A man sits.", "duration": 9}
@@ -55,8 +65,12 @@ ROW = {"vid": "a", "query": "A man sits.", "duration": 9}
         ("audit big", "parquet", "limit of"),
         ("eval --model blind --config qa --out run --frames 1000000000", "", "4096"),
         ("generate --scale 1e9", "", "100"),
+        ("eval --model blind --config long --search 1000000000 --out run", "", "4096"),
+        ("diagnose --model big:answer --questions 1000000000 --out run", "", "100,000"),
+        ("shift --model all --seeds 1000000000 --features big --out run", "", "100"),
+        ("export --config stories --format ms-swift --fps 1e9 --out big.jsonl", "", "10"),
     ],
-    ids=range(9),
+    ids=range(13),
 )
 def test_files_and_options(words, content, cause, work):
     if content == "parquet":

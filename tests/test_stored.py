@@ -3,11 +3,12 @@
 import json
 
 import numpy as np
+import pyarrow.parquet as pq
 import pytest
 import torch
 from conftest import cli, refused
 from datasets import load_dataset
-from stored.make import EVAL, SAMPLES, assemble, spans_from
+from stored.make import DIAGNOSE, EVAL, SAMPLES, SEARCH, assemble, spans_from
 
 import svlta
 from svlta.evaluation.grounding import checkpoints
@@ -49,6 +50,24 @@ def test_stories_keep_their_labels_and_still_play(sample):
     exact = [{"id": row["id"], "spans": row["spans"]} for row in rows]
     assert svlta.score(exact, rows).mIoU == pytest.approx(100)
     assert svlta.frames(rows[0], [0, rows[0]["duration"]], (64, 48)).std() > 10
+
+
+@every_sample_of("search")
+def test_long_videos_still_play_and_a_search_of_them_keeps_its_looks(sample):
+    rows = Corpus.open("long").rows("long", "test").to_pylist()
+    longest = max(rows, key=lambda row: row["duration"])
+    assert longest["duration"] == 3 * 3600 and svlta.frames(longest, [longest["end"]], (64, 48)).std() > 10
+    found = json.loads(cli(*SEARCH.split(), "--json", cwd=sample).stdout)
+    assert (found["running"]["kept"], found["frames_used"]) == (4, 2)
+
+
+@every_sample_of("diagnosis")
+def test_a_diagnosis_resumes_to_the_same_findings(sample, monkeypatch):
+    monkeypatch.setattr("svlta.evaluation.diagnosis.page.clip", lambda *given: b"")
+    stored = json.loads((sample / "diagnosis/diagnosis.json").read_text())
+    found = json.loads(cli(*DIAGNOSE.split(), "--json", cwd=sample).stdout)
+    assert found["checks"] == stored["checks"] and found["run"]["running"]["kept"] == 12
+    assert svlta.score("diagnosis/run", pq.read_table("diagnosis/rows.parquet")).mIoU == stored["run"]["mIoU"]
 
 
 @every_sample_of("videos")
@@ -125,9 +144,10 @@ def test_a_runs_answers_are_read_again(sample):
         ("corpus/manifest.json", "show --data corpus"),
         ("run/result.json", "compare run run"),
         ("run/protocol.json", EVAL),
+        ("diagnosis/diagnosis.json", DIAGNOSE),
     ],
 )
-def test_a_newer_corpus_or_run_is_refused(record, words, sample):
+def test_a_newer_corpus_run_or_diagnosis_is_refused(record, words, sample):
     (sample / record).write_text('{"format": 99}')
     assert "has format 99" in refused(*words.split(), cwd=sample)
     assert (sample / record).read_text() == '{"format": 99}'

@@ -8,6 +8,7 @@ import typer
 from svlta.evaluation.commands import options
 from svlta.evaluation.commands.app import print_findings
 from svlta.generation.common import console
+from svlta.generation.common.errors import SVLTAError
 
 _lever = options.under("For ablations")
 _filming = options.under("VirtualHome")
@@ -19,8 +20,9 @@ def generate(
     scale: Annotated[float, typer.Option(help="1 is the paper's size; at most 100.")] = 1.0,
     config: Annotated[
         list[str] | None,
-        typer.Option(help="Make only this one, and keep the folder's others. Repeat it for several."),
+        typer.Option(help="Make only these, one or more, and keep the folder's others."),
     ] = None,
+    more: options.More = None,
     simulator: Annotated[str, typer.Option(help="Whose homes to plan in: builtin or virtualhome.")] = "builtin",
     graphs: options.Graphs = None,
     address: options.Address = None,
@@ -40,11 +42,13 @@ def generate(
     """
     from svlta.dataset_card.generating import generate
 
+    if more and not config:
+        raise SVLTAError(f"`svlta generate` takes only options. Did you mean --config or --out {more[0]}?")
     generated = generate(
         out,
         seed,
         scale,
-        configs=config or None,
+        configs=[*config, *(more or [])] if config else None,
         overwrite=overwrite,
         simulator=simulator,
         graphs=graphs,

@@ -11,7 +11,6 @@ from svlta.evaluation.commands.app import print_findings
 _NAMES = "2d-tan, vslnet, lgi, qd-detr, dcm or shuffling"
 Features = Annotated[Path, typer.Option(help="The folder that `svlta features` wrote.")]
 Models = Annotated[list[str], typer.Option("--model", help=f"One or more of {_NAMES}, or all.")]
-MoreModels = Annotated[list[str] | None, typer.Argument(hidden=True)]
 Size = Annotated[str | None, typer.Option(help="small, the default without a GPU, or published.")]
 Seed = Annotated[int, typer.Option(min=0, max=2**31, help="The seed of the weights and of the order of the rows.")]
 Seeds = Annotated[int, typer.Option(help="Train so many times, from --seed up. The intervals then include them.")]
@@ -107,7 +106,7 @@ def shift(
     models: Models,
     features: Features,
     out: Out,
-    more: MoreModels = None,
+    more: options.More = None,
     size: Size = None,
     seed: Seed = 0,
     seeds: Seeds = 1,
@@ -141,7 +140,7 @@ def adapt(
     models: Models,
     features: Features,
     out: Out,
-    more: MoreModels = None,
+    more: options.More = None,
     annotations: options.Annotations = None,
     durations: options.Durations = None,
     videos: options.Videos = None,

@@ -35,6 +35,8 @@ Overwrite = Annotated[
 KeepAnswers = Annotated[
     bool, typer.Option("--keep-answers", help="Resume a function whose answers vary, without checking them.")
 ]
+More = Annotated[list[str] | None, typer.Argument(hidden=True)]
+"""The further values of an option that takes several, as in `--model a b`."""
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
 
 Annotations = Annotated[

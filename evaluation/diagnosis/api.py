@@ -24,7 +24,7 @@ from svlta.evaluation.scoring.error_types import RIGHT_IOU
 from svlta.evaluation.scoring.prediction_files import by_id
 from svlta.evaluation.scoring.scorer import mark
 from svlta.generation.common.errors import check_choice, check_whole
-from svlta.generation.common.files import Location
+from svlta.generation.common.files import Location, Versioned
 from svlta.generation.common.outputs import Output
 from svlta.generation.common.parallel import Cores, run_shards
 from svlta.generation.corpus.writer import as_parquet
@@ -90,6 +90,7 @@ def _check(model: AnyModel | None, questions: Any, seed: Any, options: dict[str,
 
 def _claim(output: Output, stack: ExitStack) -> None:
     stack.enter_context(output.locked())
+    output.record(_RESULT, Versioned, FORMAT)
     output.claim([_ROWS, _RESULT, PAGE])
 
 

@@ -41,7 +41,7 @@ def whole_lines(log: Path) -> list[bytes]:
     return log.read_bytes().split(b"\n")[:-1] if log.exists() else []
 
 
-class _Versioned(BaseModel):
+class Versioned(BaseModel):
     format: int
 
 
@@ -49,7 +49,7 @@ def read_record[Record: BaseModel](path: Path, kind: type[Record], newest: int) 
     """A JSON file of ours. One in a newer format than this release knows is refused, not half understood."""
     try:
         content = path.read_text(encoding="utf-8-sig", errors="replace")
-        if (found := _Versioned.model_validate_json(content).format) > newest:
+        if (found := Versioned.model_validate_json(content).format) > newest:
             raise SVLTAError(f"{path} has format {found}, and this release reads up to {newest}. Upgrade svlta.")
         return kind.model_validate_json(content)
     except ValidationError as error:

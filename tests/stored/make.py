@@ -1,4 +1,4 @@
-"""Write a tiny sample of what users store, into a new folder: `python tests/stored/make.py FOLDER PART…`.
+"""Write a tiny sample of what users store, into a format's folder: `python tests/stored/make.py FOLDER PART…`.
 
 Run it once for each new format version. Name the parts whose format changed, and those that are made from them. The
 others are taken from the earlier samples, which are never rewritten.
@@ -25,6 +25,12 @@ from svlta.generation.corpus.reader import Corpus
 
 SAMPLES = sorted(Path(__file__).resolve().parent.glob("format-*"))
 EVAL = "eval --model model.py:answer --config qa --frames 1 --size 32x32 --data corpus --out run"
+SEARCH = "eval --model searcher.py:answer --config long --limit 4 --search 4 --size 32x24 --data long --out search"
+DIAGNOSE = "diagnose --model model.py:answer --questions 12 --frames 1 --size 32x24 --out diagnosis"
+SEARCHER = """def answer(view, duration):
+    view([0, duration / 2])
+    return 0, duration / 2
+"""
 RENDER = "render --config qa --limit 1 --fps 0.1 --size 32x24 --data corpus --out videos"
 
 
@@ -59,9 +65,13 @@ def featured_rows():
     return Corpus.open("corpus").rows("shift_low_bias", "test")
 
 
-def make_run():
-    command(EVAL)
-    Path("run/report.html").unlink()
+def without_pages(words):
+    """Pages are made again from the rest, and are most of a folder's size."""
+    command(words)
+    folder = Path(words.split()[-1])
+    shutil.rmtree(folder / "videos", ignore_errors=True)
+    for page in folder.rglob("*.html"):
+        page.unlink()
 
 
 def make_models():
@@ -93,7 +103,11 @@ def make_expected():
 PARTS = {
     "corpus": lambda: command("generate --scale 0.001 --out corpus"),
     "videos": lambda: command(RENDER),
-    "run": make_run,
+    "run": lambda: without_pages(EVAL),
+    "long": lambda: command("generate --config long --scale 0.001 --out long"),
+    "searcher.py": lambda: Path("searcher.py").write_text(SEARCHER),
+    "search": lambda: without_pages(SEARCH),
+    "diagnosis": lambda: without_pages(DIAGNOSE),
     "features": lambda: command("features --config shift_low_bias --clips 16 --data corpus --out features"),
     "models": make_models,
     "expected.json": make_expected,
@@ -101,7 +115,7 @@ PARTS = {
 
 
 def make(parts, folder):
-    folder.mkdir()
+    folder.mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory() as scratch, chdir(assemble(SAMPLES, Path(scratch))):
         for part in parts:
             shutil.rmtree(part, ignore_errors=True)
