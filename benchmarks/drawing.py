@@ -43,7 +43,7 @@ def build_homes(rows: list[dict]) -> None:
 
 
 def against_decoding(rows: list[dict], warm_up: list[dict], folder: Path) -> None:
-    """On one core, against the file that `render` writes. Each video is new to the process, but its home has been built, as in any long job."""
+    """On one core, against the file that `render` writes. Each video is new, but its home has been built."""
     for row in rows:
         recipe = recipe_of(row)
         path = folder / f"{row['video_id']}.mp4"

@@ -19,7 +19,7 @@ from svlta.evaluation.annotations.tagging import classes_of
 from svlta.evaluation.annotations.times import cut_of, number, timing
 from svlta.evaluation.annotations.video_files import loosely
 from svlta.generation.common.errors import SVLTAError
-from svlta.generation.common.files import well_formed
+from svlta.generation.common.files import as_text
 from svlta.generation.rows.span_lists import SPANS_TYPE
 
 _SCHEMA = pa.schema(
@@ -176,7 +176,7 @@ def _clipped(start: float, end: float, duration: float) -> tuple[float, float]:
 
 
 def _text(fields: dict[str, Any], name: str) -> str:
-    return well_formed(str(fields.get(name, ""))).strip()
+    return as_text(fields.get(name, "")).strip()
 
 
 def _most_agreed(windows: list[tuple[float, float]]) -> tuple[float, float]:
@@ -192,7 +192,7 @@ def read_durations(path: Path) -> dict[str, float]:
     for where, record in opened(path, {"duration"}, naming).records:
         try:
             fields = naming.named(record) or {}
-            durations[str(fields.get("video") or fields["id"]).strip()] = number(fields["duration"], "duration")
+            durations[as_text(fields.get("video") or fields["id"]).strip()] = number(fields["duration"], "duration")
         except KeyError:
             raise SVLTAError(f"{path}, {where}: it has no video or no duration.") from None
         except ValueError as error:

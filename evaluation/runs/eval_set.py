@@ -220,7 +220,7 @@ def _subject_of(file: Annotations) -> Subject:
 
 
 def _measured(files: VideoFiles, skip_missing: bool, name: str) -> float:
-    from svlta.generation.video.decoding import duration_of
+    from svlta.generation.video.decoding.reading import duration_of
 
     if path := files.find(name):
         return duration_of(path)

@@ -9,7 +9,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, PositiveInt, field_validator, model_validator
 
 from svlta.evaluation.parsing.answers import Reading, parse_answer, within
-from svlta.generation.common.files import well_formed
+from svlta.generation.common.files import as_text, well_formed
 from svlta.generation.common.privacy import without_folders
 
 FILTERED = "filtered by the server"
@@ -65,6 +65,8 @@ class Prediction(BaseModel):
             return record
         own = {name: record[name] for name in _FIELDS if name in record}
         own |= {name: well_formed(value) for name, value in own.items() if isinstance(value, str)}
+        if isinstance(own.get("id"), float):
+            own["id"] = as_text(own["id"])
         if own.get("answer") is not None:
             # Beside an answer, times may well be the row's labels.
             return {name: value for name, value in own.items() if name not in ("start", "end", "spans", "ranked")}

@@ -36,6 +36,11 @@ def well_formed(text: str) -> str:
     return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
+def as_text(value: object) -> str:
+    """A name or an id from a record. pandas writes the number 7 as 7.0 once its column has a gap."""
+    return well_formed(str(int(value) if isinstance(value, float) and value.is_integer() else value))
+
+
 def whole_lines(log: Path) -> list[bytes]:
     """A log's lines. What follows the last line break was cut short by a kill, and does not count."""
     return log.read_bytes().split(b"\n")[:-1] if log.exists() else []

@@ -58,7 +58,7 @@ def _black(row: Mapping[str, Any], times: Iterable[float], size: tuple[int, int]
 
 
 def _decoded(row: Mapping[str, Any], times: Iterable[float], size: tuple[int, int] | None) -> np.ndarray:
-    from svlta.generation.video.decoding import decode
+    from svlta.generation.video.decoding.reading import decode
 
     seconds = _checked_times(times, row["duration"], size)
     # A clip's times count from where it begins in its file.

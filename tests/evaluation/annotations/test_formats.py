@@ -138,3 +138,9 @@ def test_a_run_that_skipped_videos_asks_only_those_once_they_come(tmp_path, vide
     shutil.copy(folder / "garage.mp4", folder / "late.mp4")
     run = svlta.evaluate(whole, **options)
     assert (run.n, run.mIoU, run.running["kept"], run.running["asked"]) == (2, 50, 1, 1) and "skipped" not in run
+
+
+@pytest.mark.parametrize(("in_the_file", "in_the_answer"), [(7.0, 7), (7, 7.0), (7.0, "7")])
+def test_a_whole_number_is_the_same_id_with_a_point(in_the_file, in_the_answer, tmp_path):
+    file = written(tmp_path, [{"qid": in_the_file, "vid": "a", "query": "x", "duration": 9, "gt": [[1, 2]]}])
+    assert svlta.score([{"id": in_the_answer, "spans": [[1, 2]]}], annotations=file).mIoU == 100

@@ -14,7 +14,7 @@ from conftest import ROOT, run
 
 import svlta
 from svlta.generation.common.errors import UnreadableVideo
-from svlta.generation.video import decoding
+from svlta.generation.video.decoding import reading
 from svlta.generation.video.files import encode
 from svlta.generation.video.frames import even_times
 
@@ -194,7 +194,7 @@ def test_frames_are_those_that_ffmpeg_shows(name, tmp_path):
 @pytest.mark.parametrize("name", ["plain.mp4", "open_gop.mp4", "cut.mp4", "hevc.mkv", "vp9.webm"])
 def test_common_files_are_not_decoded_in_full(name, tmp_path, monkeypatch):
     path = make(tmp_path / name, USUAL[name])
-    monkeypatch.delattr(decoding, "_playing")
+    monkeypatch.delattr(reading, "playing")
     first = 18 if name == "cut.mp4" else 0
     for index in range(0, 40, 3):
         assert numbers(read(path, 3.2, [(index + 0.5) / RATE, 3.01])) == [first + index, first + 75]
