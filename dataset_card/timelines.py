@@ -62,10 +62,16 @@ class Timeline(NamedTuple):
         return self.stretch == (0, self.row["duration"])
 
     @property
+    def is_as_rendered(self) -> bool:
+        """Whether it plays the file that `render` would write. A run's wrong answers get clips, which are quicker."""
+        return self.is_whole and bool(self.row.get("recipe")) and not self.row.get("black") and "reply" not in self.row
+
+    @property
     def file(self) -> str:
         """Another dataset's ids need not be fit for a file's name."""
         name = self.row["video_id"] if self.row.get("recipe") else f"v{digest(self.row['video_id'])}"
-        return f"{name}.mp4" if self.is_whole else f"{name}-{self.stretch.start:.0f}-{self.stretch.end:.0f}.mp4"
+        stretch = "" if self.is_as_rendered else f"-{self.stretch.start:.0f}-{self.stretch.end:.0f}"
+        return f"{name}{stretch}.mp4"
 
     @property
     def opens_at(self) -> float | None:

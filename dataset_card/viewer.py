@@ -120,20 +120,16 @@ def _scratch() -> TemporaryDirectory[str]:
 
 def _write_videos(timelines: list[Timeline], folder: Path, overwrite: bool) -> None:
     """Our own whole videos are drawn, or copied if they have a file, as VirtualHome's do. Others are cut as clips."""
-    whole = [own.row for own in timelines if _is_as_rendered(own)]
+    whole = [own.row for own in timelines if own.is_as_rendered]
     if drawn := {row["video_id"]: row["recipe"] for row in whole if not row.get("video")}:
         render_videos(drawn, folder, SIZE, overwrite=overwrite)
     output = Output(folder, "show", overwrite)
     films = {f"{row['video_id']}.mp4": content_of(row["video"]) for row in whole if row.get("video")}
     output.adopt(films, lambda path: path.read_bytes() == films[path.name])
     output.write(films)
-    clips = [(own.file, own.row, own.stretch) for own in timelines if not _is_as_rendered(own)]
+    clips = [(own.file, own.row, own.stretch) for own in timelines if not own.is_as_rendered]
     for name, content in run_shards(_cut, clips, len(clips), "Cutting clips", Cores()):
         output.write({name: content})
-
-
-def _is_as_rendered(timeline: Timeline) -> bool:
-    return timeline.is_whole and bool(timeline.row.get("recipe")) and not timeline.row.get("black")
 
 
 def _cut(shard: tuple[str, Mapping[str, Any], Stretch]) -> tuple[str, bytes]:

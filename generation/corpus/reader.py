@@ -2,7 +2,7 @@
 
 import hashlib
 import zipfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -179,7 +179,7 @@ class Corpus:
             )
         check_choice("config", config, self.manifest.rows)
 
-    def planned(self, config: str, split: str) -> pa.Table:
+    def planned(self, config: str, split: str, without: Container[str] = ()) -> pa.Table:
         self.check_has(config)
         check_choice("split", split, self.manifest.rows[config], f" in {config}")
         name = self.manifest.file(config, split)
@@ -188,8 +188,8 @@ class Corpus:
             raise SVLTAError(f"{path} is missing. Generate or download the corpus again.")
         try:
             with pq.ParquetFile(pa.BufferReader(self.contents[name]), page_checksum_verification=True) as file:
-                rows = file.read()
-            return as_table(rows, *schema_of(rows).names)
+                rows = file.read([name for name in file.schema_arrow.names if name not in without])
+            return as_table(rows, *(name for name in schema_of(rows).names if name not in without))
         except (pa.ArrowException, OSError, SVLTAError) as error:
             raise SVLTAError(f"{path} is damaged ({error}). Generate or download the corpus again.") from None
 
@@ -200,9 +200,9 @@ class Corpus:
         }
 
     def training_rows(self, config: str) -> pa.Table | None:
-        """The rows that the config's blind baselines are fitted on."""
+        """The rows that the config's blind baselines are fitted on. Their recipes would be most of the reading."""
         fit_on = fitted_on(config)
-        return self.planned(fit_on, "train") if fit_on else None
+        return self.planned(fit_on, "train", without=["recipe"]) if fit_on else None
 
     def mention_look(self) -> None:
         """Call before drawing: labels stand between releases, but pixels may not."""
