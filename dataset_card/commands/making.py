@@ -124,7 +124,7 @@ def render(
         data=data,
         overwrite=overwrite,
     )
-    console.out.print(f"{len(videos):,} videos are in {out}")
+    console.out.print(f"{out} has the {console.counted(len(videos), 'video')}.")
     if address:
         console.out.print(f'Use them with --data {out}, or load_dataset("{out}", "{config}").')
 

@@ -12,6 +12,7 @@ from svlta.evaluation.annotations.reading import Annotations, describe_faults
 from svlta.evaluation.audit.bias import bias_of, shared
 from svlta.evaluation.audit.report import Audit
 from svlta.evaluation.scoring.blind import blind_scores
+from svlta.generation.common.console import counted
 from svlta.generation.common.errors import SVLTAError
 from svlta.generation.rows.span_lists import has_spans, moments
 
@@ -54,7 +55,8 @@ def _leak(names: list[str], queries: list[pa.Table], pair: tuple[int, int]) -> d
 
 def _describe_leak(leak: dict[str, Any]) -> str:
     first, second = leak["files"]
-    return f"{first} and {second} share {leak['videos']:,} videos and {leak['queries']:,} queries about them."
+    videos, queries = counted(leak["videos"], "video"), counted(leak["queries"], "query")
+    return f"{first} and {second} share {videos} and {queries} about them."
 
 
 def _names(files: Sequence[Annotations]) -> list[str]:

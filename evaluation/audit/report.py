@@ -8,6 +8,7 @@ from rich.console import Console
 from svlta.evaluation.audit.oracles import CHOOSING_KINDS
 from svlta.evaluation.audit.shortcuts import TOLERANCE
 from svlta.evaluation.scoring.blind import BASELINES, NEVER
+from svlta.generation.common.console import counted
 from svlta.generation.common.findings import Findings, Grid
 
 _BLIND = (*BASELINES, NEVER)
@@ -51,7 +52,8 @@ class Audit(Findings):
         """The sentences that come before the tables."""
         video, moment = self.video_seconds, self.moment_seconds
         lines = [
-            f"{self.n:,} rows in {self.videos:,} videos" + (f" of {self.config}." if "config" in self else "."),
+            f"{counted(self.n, 'row')} in {counted(self.videos, 'video')}"
+            + (f" of {self.config}." if "config" in self else "."),
             f"Videos last {video['mean']:.1f} s on average and {video['most']:.1f} s at most; moments "
             f"{moment['mean']:.1f} s on average and {moment['least']:.1f} s at least.",
         ]

@@ -11,6 +11,7 @@ from svlta.evaluation.runs.differences import Differences
 from svlta.evaluation.scoring.metrics import METRICS
 from svlta.evaluation.scoring.score import gap
 from svlta.evaluation.scoring.verdicts import MIN_VIDEOS, Verdict, against_another
+from svlta.generation.common.console import counted
 from svlta.generation.common.errors import SVLTAError, check_choice
 from svlta.generation.common.files import Location
 from svlta.generation.common.findings import Findings, Grid
@@ -116,7 +117,7 @@ class Comparison(Findings):
         }.get(verdict, f"{first} is {verdict} than {second}")
         pair = f"{first} against {second}. " if len(self.runs) > 2 and first not in words else ""
         return [
-            f"{pair}{words}: {gap(lead['difference']['mIoU'], *lead['ci']['mIoU'])}, on {self.n:,} queries.",
+            f"{pair}{words}: {gap(lead['difference']['mIoU'], *lead['ci']['mIoU'])}, on {counted(self.n, 'query')}.",
             *(f"They differ in {key}: {one!r} and {its!r}." for key, (one, its) in lead["protocols_differ_in"].items()),
         ]
 
@@ -125,7 +126,7 @@ class Comparison(Findings):
 
 
 def _label(run: dict[str, Any]) -> str:
-    skipped = f" ({run['skipped']['videos']:,} videos missing)" if run.get("skipped") else ""
+    skipped = f" ({counted(run['skipped']['videos'], 'video')} missing)" if run.get("skipped") else ""
     return f"{run['name'] or run['run']}{skipped}"
 
 

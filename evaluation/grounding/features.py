@@ -12,7 +12,7 @@ import torch
 
 from svlta.evaluation.grounding.store import Encoding, Entry, Store, StoreRecord, one_row_a_video
 from svlta.evaluation.pretrained import hardware, library_errors, pinned
-from svlta.generation.common.console import err
+from svlta.generation.common.console import counted, err
 from svlta.generation.common.errors import SVLTAError, UnreadableVideo
 from svlta.generation.common.outputs import Output
 from svlta.generation.common.parallel import Cores, cores, run_shards
@@ -82,7 +82,9 @@ def extract(
             store.append(*outcome)
     if faults or not store:
         listed = "\n".join(sorted(faults)[:50])
-        raise SVLTAError(f"{len(faults):,} videos could not be read. The others' features are saved.\n{listed}")
+        raise SVLTAError(
+            f"{counted(len(faults), 'video')} could not be read. The others' features are saved.\n{listed}"
+        )
     return store
 
 

@@ -5,6 +5,7 @@ from typing import Any
 from svlta.evaluation.scoring.metrics import RC_METRICS
 from svlta.evaluation.scoring.score import about_skipped
 from svlta.evaluation.scoring.shift import MIN_SHIFT_ROWS
+from svlta.generation.common.console import counted
 from svlta.generation.common.findings import Findings, Grid
 
 _TABLE_5 = ("R1@0.3", "R1@0.5", "R1@0.7", "mIoU")
@@ -16,7 +17,7 @@ class Features(Findings):
     """How many the store holds, with those of earlier calls."""
 
     def lines(self) -> list[str]:
-        return [f"{self.folder} holds the features of {self.videos:,} videos."]
+        return [f"{self.folder} holds the features of {counted(self.videos, 'video')}."]
 
 
 class Trained(Findings):

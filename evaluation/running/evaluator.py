@@ -25,7 +25,7 @@ from svlta.evaluation.scoring.matching import question_hashes, unique_ids
 from svlta.evaluation.scoring.other_predictions import submission
 from svlta.evaluation.scoring.predictions import Prediction
 from svlta.evaluation.scoring.scorer import mark
-from svlta.generation.common.console import err, progress
+from svlta.generation.common.console import counted, err, progress
 from svlta.generation.common.errors import SVLTAError, UnreadableVideo
 from svlta.generation.rows.configs import CONFIGS
 
@@ -127,7 +127,9 @@ class _Evaluation:
         """Every row's answer."""
         left = sum(row["id"] not in kept for row in self.rows)
         if self.processes.leads:
-            err.print(f"Keeping {len(self.rows) - left:,} saved answers, and asking {left:,} questions.")
+            err.print(
+                f"Keeping {counted(len(self.rows) - left, 'saved answer')}, and asking {counted(left, 'question')}."
+            )
         failures = list(chain(*self.processes.each(lambda: self._ask_own_share(kept))))
         answers = self._saved()
         _check_one_model(resuming.servers_models(answers.values()))

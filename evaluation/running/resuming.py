@@ -10,7 +10,7 @@ from svlta.evaluation.asking.questions import Asking
 from svlta.evaluation.running import inference
 from svlta.evaluation.scoring.predictions import Prediction
 from svlta.evaluation.scoring.scorer import reading_of
-from svlta.generation.common.console import err
+from svlta.generation.common.console import counted, err
 from svlta.generation.common.errors import SVLTAError
 from svlta.generation.rows.span_lists import Spans
 
@@ -31,7 +31,8 @@ def other_inputs(saved: dict[str, Prediction], rows: list[Row], sources: dict[st
     }
     if not changed:
         return None
-    return f"Its answers were given on other files or features for {len(changed):,} videos, such as {min(changed)}."
+    videos = counted(len(changed), "video")
+    return f"Its answers were given on other files or features for {videos}, such as {min(changed)}."
 
 
 def _spans(answer: Prediction, row: Row) -> Gist:

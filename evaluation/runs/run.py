@@ -7,6 +7,7 @@ from typing import Any
 from svlta.evaluation.runs.records import RunFolder
 from svlta.evaluation.scoring.error_types import RIGHT
 from svlta.evaluation.scoring.score import Score, Skipped, about_skipped
+from svlta.generation.common.console import counted
 from svlta.generation.common.errors import SVLTAError
 from svlta.generation.common.findings import Findings
 
@@ -49,7 +50,7 @@ class Run(Score):
     def about_errors(self) -> str:
         wrong = Counter({name: count for name, count in self.get("error_types", {}).items() if name != RIGHT})
         shares = ", ".join(f"{name} ({count / wrong.total():.0%})" for name, count in wrong.most_common(3))
-        return shares and f"The commonest errors among its {wrong.total():,} wrong answers: {shares}."
+        return shares and f"The commonest errors among its {counted(wrong.total(), 'wrong answer')}: {shares}."
 
     def remarks(self) -> list[str]:
         lines = super().remarks()

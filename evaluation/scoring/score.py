@@ -6,6 +6,7 @@ from typing import TypedDict
 from svlta.evaluation.scoring.breakdown import HORIZON_MIOU
 from svlta.evaluation.scoring.metrics import METRICS
 from svlta.evaluation.scoring.verdicts import AGAINST_GUESSING, MIN_VIDEOS, Verdict, against_guessing
+from svlta.generation.common.console import counted
 from svlta.generation.common.findings import Findings, Grid
 
 
@@ -129,7 +130,7 @@ class Score(Findings):
         faults = [f"{shares[status]:.1%} {status}" for status in ("refused", "unreadable", "missing") if shares[status]]
         read = f"{self.share_read:.1%}" + (f" ({', '.join(faults)})" if faults else "")
         lines = [
-            f"{self.n:,} queries in {self.videos:,} videos. Answers read: {read}.",
+            f"{counted(self.n, 'query')} in {counted(self.videos, 'video')}. Answers read: {read}.",
             f"Clipped to the video: {shares['clipped']:.1%}. Cut off at the token limit: {self.cut_off / self.n:.1%}.",
             f"The commonest answer, {self.commonest['answer']}, is {self.commonest['share']:.1f}% of all.",
         ]
@@ -167,6 +168,6 @@ def about_skipped(skipped: Skipped | None) -> str:
     if not skipped:
         return ""
     return (
-        f"This is not the whole set: {skipped['rows']:,} of its {skipped['of_rows']:,} queries were skipped, since "
-        f"{skipped['videos']:,} videos are missing."
+        f"This is not the whole set: {skipped['rows']:,} of its {skipped['of_rows']:,} queries were skipped, for "
+        f"lack of {counted(skipped['videos'], 'video')}."
     )

@@ -11,6 +11,12 @@ out = Console(markup=False, highlight=False, emoji=False, soft_wrap=True, force_
 err = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True, force_jupyter=False)
 
 
+def counted(count: int, noun: str) -> str:
+    """As in "1 query" and "2,000 queries"."""
+    plural = f"{noun[:-1]}ies" if noun.endswith("y") else f"{noun}s"
+    return f"{count:,} {noun if count == 1 else plural}"
+
+
 @contextmanager
 def progress(description: str, total: int, done: int = 0, logged: bool = True) -> Iterator[Callable[..., None]]:
     """Gives a function that counts finished work. If `logged`, a log file gets a line for each tenth."""

@@ -27,6 +27,7 @@ class Findings(dict[str, Any]):
     def print(self, console: Console) -> None:
         for grid in self.grids():
             console.print(_table(grid), soft_wrap=False)
+            console.print()
         for line in self.lines():
             console.print(line, soft_wrap=True)
 
@@ -49,7 +50,7 @@ class Findings(dict[str, Any]):
 
 def _table(grid: Grid) -> Table:
     header, rows = grid
-    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for index, title in enumerate(header):
         table.add_column(title, justify="right" if index else "left", overflow="fold")
     for row in rows:

@@ -121,7 +121,7 @@ def test_missing_videos_are_skipped_on_request_and_counted_with_every_score(tmp_
     assert (run.n, run.mIoU, run.skipped) == (1, 50, {"videos": 1, "rows": 2, "of_rows": 3})
     again = svlta.score(tmp_path / "run/submission.jsonl", skip_missing=True, **options)
     assert all("2 of its 3 queries were skipped" in text for text in (repr(run), repr(again), run.report.read_text()))
-    assert again.mIoU == 50 and "1 videos missing" in svlta.compare(run).table()
+    assert again.mIoU == 50 and "1 video missing" in svlta.compare(run).table()
     with pytest.raises(svlta.SVLTAError, match="partial run"):
         svlta.submit("run", "us/results", dry_run=True)
 

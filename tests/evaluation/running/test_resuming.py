@@ -83,7 +83,7 @@ def test_a_model_that_samples_resumes_on_the_users_word(here):
 def test_another_video_under_the_same_name_is_noticed(here):
     assert run("bright")["mIoU"] == 50
     film("videos/v1.mp4", 7, 9)
-    with pytest.raises(svlta.SVLTAError, match="other files or features for 1 videos"):
+    with pytest.raises(svlta.SVLTAError, match="other files or features for 1 video,"):
         run("bright", keep_answers=True)
     run("bright", out="other")
     assert "video files or features" in svlta.compare("run", "other")["protocols_differ_in"]
