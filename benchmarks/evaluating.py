@@ -19,9 +19,9 @@ from svlta.generation.video.frames import SIZE, draw
 
 
 def export(row: dict) -> None:
-    """`medium` is x264's default."""
+    """As `render` writes it."""
     recipe = recipe_of(row)
-    Path(row["video"]).write_bytes(encode(draw(recipe, range(recipe.frames)), SIZE, preset="medium"))
+    Path(row["video"]).write_bytes(encode(draw(recipe, range(recipe.frames)), SIZE))
 
 
 def ignore(_: object) -> None:

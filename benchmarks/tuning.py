@@ -7,26 +7,24 @@ from common import arguments, print_row
 from transformers import AutoModelForImageTextToText, AutoProcessor
 
 import svlta
-from svlta.evaluation.pretrained import hardware
 from svlta.generation.planning.lessons import Lessons
 from svlta.generation.video.frames import even_times
 
-FRAMES, SIZE = 16, (224, 168)
+FRAMES, SIZE = 8, (128, 96)
 
 
 def rows_of(split, count, homes, seed):
-    lessons = Lessons(seed, ("once", "state"), (20, 40), (1,), ("follow",), homes, split)
+    lessons = Lessons(seed, ("once", "state"), (8, 14), (1,), ("follow",), homes, split)
     rows = [lessons.row(index, lambda duration: even_times(duration, FRAMES)).as_dict() for index in range(count)]
     return sorted(rows, key=lambda row: row["home_id"])
 
 
 if __name__ == "__main__":
-    options = arguments(__doc__, tuned="tuned", base="HuggingFaceTB/SmolVLM2-256M-Video-Instruct", rows=300, out="runs")
+    options = arguments(__doc__, tuned="tuned", base="HuggingFaceTB/SmolVLM2-256M-Video-Instruct", rows=100, out="runs")
     rows, fit = rows_of("test", options.rows, 16, options.seed), rows_of("train", 1000, 16, options.seed)
-    base = AutoModelForImageTextToText.from_pretrained(options.base).to(*hardware())
     # Before tuning, it sees the same small pictures.
-    before = base, AutoProcessor.from_pretrained(options.tuned)
-    asked = {"rows": rows, "fit": fit, "frames": FRAMES, "size": SIZE, "feed": "images", "max_new_tokens": 40}
+    before = AutoModelForImageTextToText.from_pretrained(options.base), AutoProcessor.from_pretrained(options.tuned)
+    asked = {"rows": rows, "fit": fit, "frames": FRAMES, "size": SIZE, "feed": "images", "max_new_tokens": 28}
     for name, model, black in (
         ("after", options.tuned, False),
         ("black", options.tuned, True),

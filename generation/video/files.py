@@ -27,7 +27,6 @@ ONE_THREAD: dict[str, Any] = {"threads": 1} if PYAV >= 17 else {}
 def encode(
     pictures: Iterable[np.ndarray],
     size: tuple[int, int],
-    preset: str = "veryfast",
     fps: Fraction = Fraction(FPS),
     duration: Fraction | None = None,
 ) -> bytes:
@@ -35,20 +34,19 @@ def encode(
     # FFmpeg moves the index to the front by opening the file again, so it needs a real one.
     with TemporaryDirectory(prefix="svlta-") as scratch:
         path = Path(scratch, "video.mp4")
-        _write(pictures, size, preset, fps, duration, path)
+        _write(pictures, size, fps, duration, path)
         return path.read_bytes()
 
 
 def _write(
     pictures: Iterable[np.ndarray],
     size: tuple[int, int],
-    preset: str,
     fps: Fraction,
     duration: Fraction | None,
     path: Path,
 ) -> None:
     # One thread, as there is a process on every core. Without `cpu-independent`, the bytes vary from run to run.
-    options = {"preset": preset, "threads": "1", "x264-params": "cpu-independent=1"}
+    options = {"preset": "veryfast", "threads": "1", "x264-params": "cpu-independent=1"}
     # The file's clock must be able to tell both a picture's time and the end.
     ticks_a_picture = (duration * fps).denominator if duration else 1
     if ticks_a_picture > 1:
