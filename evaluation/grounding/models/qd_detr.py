@@ -20,6 +20,11 @@ from svlta.evaluation.grounding.models.blocks import (
 )
 
 ANCHORS = 10
+# Saliency starts this low. From 0, the wrong query's loss would swamp the others in the first steps.
+_SALIENCY_PRIOR = -6
+# The sine and cosine of the two fastest waves: where they are in an anchor's code, and in a clip's.
+_ANCHOR_WAVES, _CLIP_WAVES = (0, 1, 2, 3), (0, 1, 4, 5)
+_LOCALITY = 3
 
 
 def as_ends(boxes: Tensor) -> Tensor:
@@ -85,6 +90,17 @@ class DecoderLayer(Layer):
         self.value = nn.Linear(width, width)
         self.merge = nn.Linear(width, width)
         self.query_place = nn.Linear(width, width) if is_first else None
+        self._start_local()
+
+    @torch.no_grad()
+    def _start_local(self) -> None:
+        """Every head begins by attending to the clips around its anchor.
+
+        From random weights all anchors see the same, so none can learn to outrank the others until chance parts them.
+        """
+        for projection, waves in ((self.query_code, _ANCHOR_WAVES), (self.key_place, _CLIP_WAVES)):
+            by_head = projection.weight.unflatten(0, (self.heads, -1))
+            by_head[:, : len(waves)] = _LOCALITY * F.one_hot(torch.tensor(waves), projection.in_features)
 
     def decode(self, content: Tensor, places: Tensor, code: Tensor, clips: Tensor, clip_places: Tensor) -> Tensor:
         content = self.read_itself(content, places)
@@ -144,8 +160,9 @@ class QDDETR(Grounder):
         self.offset = mlp(width, width, width, 2)
         self.norm = nn.LayerNorm(width)
         self.classify = nn.Linear(width, 2)
-        for last in (self.refine[-1], self.offset[-1]):
+        for last in (self.refine[-1], self.offset[-1], self.code_scale[-1]):
             nn.init.zeros_(last.weight)
+        nn.init.ones_(self.code_scale[-1].bias)
         edges = torch.linspace(0, 1, shapes.clips + 1)
         self.register_buffer("edges", torch.stack([edges[:-1], edges[1:]], 1), persistent=False)
         self.register_buffer("places", sine_code(edges[1:], width), persistent=False)
@@ -165,7 +182,8 @@ class QDDETR(Grounder):
         x = torch.cat([self.token.expand(len(clips), 1, -1), self.read_query(clips, words, mask)], 1)
         for layer in self.encoder:
             x = layer.finish(layer.read_itself(x, torch.cat([self.token_place, self.places])))
-        return x[:, 1:], (self.salient_clip(x[:, 1:]) * self.salient_token(x[:, :1])).sum(-1) / self.width**0.5
+        products = (self.salient_clip(x[:, 1:]) * self.salient_token(x[:, :1])).sum(-1)
+        return x[:, 1:], products / self.width**0.5 + _SALIENCY_PRIOR
 
     def decode(self, clips: Tensor) -> list[tuple[Tensor, Tensor]]:
         """Each decoder layer's centres and widths, and class logits."""

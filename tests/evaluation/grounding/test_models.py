@@ -150,6 +150,18 @@ def test_qd_detr_reads_the_words_before_other_clips_and_matches_one_anchor():
     assert qd_detr.matched(boxes, torch.zeros(1, 10, 2), boxes[:, 7]).tolist() == [7]
 
 
+@pytest.mark.parametrize("size", ["small", "published"])
+def test_qd_detr_starts_with_no_loss_that_swamps_the_others_and_with_each_anchor_looking_nearby(size):
+    model = build("qd-detr", size).eval()
+    assert model(planted(8))["wrong_query"] < 1
+    clips = torch.randn(1, 16, model.width, requires_grad=True)
+    for anchor in (2, 7):
+        _, classes = model.decode(clips)[0]
+        [pull] = torch.autograd.grad(classes[0, anchor, 0], clips)
+        looked_at = (pull[0].norm(dim=-1).argmax() + 1) / 16
+        assert abs(looked_at - qd_detr.even_anchors()[anchor, 0]) < 0.15
+
+
 @pytest.mark.slow
 def test_dcm_intervenes_on_location_and_holds_it_apart_from_content():
     points = torch.randn(400, 2)
