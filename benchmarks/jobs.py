@@ -203,7 +203,7 @@ OF_STORIES = [
     Feature("`svlta.story`", "seconds", (10, 120, 1200), lambda given, n: (PLAIN, story(n))),
     Feature("`svlta.questions`", "seconds", (10, 120, 1200), lambda given, n: (story(n), "svlta.questions(video)")),
     Feature("`svlta.seen`", "seconds", (10, 120, 1200), lambda given, n: (story(n), "svlta.seen(video)")),
-    Feature("`svlta.show`, a video", "seconds", (3, 30, 300), lambda given, n: (story(n), "svlta.show(video)")),
+    Feature("`svlta.show`, a video", "seconds", (2, 20, 200), lambda given, n: (story(n), "svlta.show(video)")),
     Feature(
         "`svlta.masks`",
         "frames",
@@ -225,13 +225,13 @@ OF_STORIES = [
     *both(
         "eval long, searching 64 frames",
         "rows",
-        (1, 8, 80),
+        (1, 5, 50),
         lambda given, n: of_stories(given, model="instant.py:search", config="long", search=64, limit=n),
     ),
     *both(
         "diagnose instant model, 8 frames",
         "questions",
-        (12, 396, 3960),
+        (12, 120, 1200),
         lambda given, n: {"model": "instant.py:answer", "frames": 8, "questions": n, "out": "out"},
     ),
     *both("lmms-eval", "scale", STORY_SCALES, lambda given, n: of_stories(given, data=given.stories(n))),

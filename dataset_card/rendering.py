@@ -39,7 +39,7 @@ def render(
     name of an `.mp4` file.
 
     Example:
-        svlta.render("qa", "videos", limit=1, size=(32, 24))
+        svlta.render("qa", "videos", limit=1, size=(32, 24), fps=1)
         svlta.render(svlta.script(["open fridge"], home=3), "fridge.mp4", size=(32, 24), fps=1)
     """
     folder = Path(out)

@@ -90,6 +90,16 @@ def test_the_wheel_holds_one_package_with_all_of_its_files(wheel):
     assert names == sources | {"svlta/__init__.py", "svlta/__main__.py", "svlta/py.typed"}
 
 
+def test_the_wheel_scripts_draws_and_scores_with_its_own_files(wheel, tmp_path):
+    zipfile.ZipFile(wheel).extractall(tmp_path / "site")
+    program = (
+        "import svlta; rows = svlta.questions(svlta.script(['open fridge', 'close fridge'], home=3))[:1]; "
+        "run = svlta.evaluate(lambda frames: rows[0]['spans'], rows=rows, frames=1, size=(32, 24), out='run'); "
+        "print('/site/' in svlta.__file__, run.mIoU)"
+    )
+    assert run(sys.executable, "-c", program, cwd=tmp_path, env={"PYTHONPATH": "site"}).stdout == "True 100.0\n"
+
+
 @pytest.mark.slow
 def test_a_notebook_generates_evaluates_a_loaded_model_and_opens_its_report(wheel, repository, page, monkeypatch):
     run(sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--target", "site", wheel, cwd=repository)

@@ -21,7 +21,7 @@ COMMANDS = {
     "debias labels.csv --rate 0.1 --out out/kept.csv": "out/kept.csv",
     "audit labels.csv --out out": "out/index.html",
     "eval --model blind --config needle --out out": "out/report.html",
-    "render --config qa --limit 1 --size 16x16 --out out": "out/render.json",
+    "render --config qa --limit 1 --size 16x16 --fps 0.2 --out out": "out/render.json",
     "paraphrase --model model.py:rewrite": "svlta/README.md",
 }
 

@@ -135,3 +135,9 @@ def test_the_page_plays_follows_and_seeks(work, short_row, page):
     page.wait_for_selector("button:first-of-type.now")
     page.evaluate("const video = document.querySelector('video'); video.playbackRate = 4; video.play()")
     page.wait_for_selector("button:last-of-type.now")
+
+
+def test_one_config_option_takes_several_names(tmp_path):
+    cli("generate", "--scale", 0.001, "--config", "qa", "needle", cwd=tmp_path)
+    assert set(Corpus.open(tmp_path / "svlta").manifest.rows) == {"default", "qa", "needle"}
+    assert "--config or --out qa" in refused("generate", "qa", cwd=tmp_path)
