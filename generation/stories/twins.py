@@ -33,8 +33,12 @@ def restyled(recipe: Recipe, rng: Random) -> Recipe:
 
 def without(recipe: Recipe, person: int, start: int) -> Recipe | None:
     """The person pauses in place of the step that begins at this frame. None if the story cannot do without it."""
-    home = story_home(layout(recipe.home))
-    return next((twin for twin in _ways_without(recipe, person, start) if not any(faults(twin, home))), None)
+    return next(filter(can_be_played, _ways_without(recipe, person, start)), None)
+
+
+def can_be_played(twin: Recipe) -> bool:
+    """Even a change of speed can spoil a story: two steps a frame apart may come to begin together."""
+    return not any(faults(twin, story_home(layout(twin.home))))
 
 
 def _ways_without(recipe: Recipe, person: int, start: int) -> Iterator[Recipe]:

@@ -76,6 +76,11 @@ def test_a_twin_differs_only_where_its_change_reaches():
     assert {split_of(row["home_id"]) for row in rows.values()} == {"test"}
 
 
+def test_every_twin_can_be_played():
+    # In this family's first story, two people's steps begin together once it is sped up.
+    assert all(svlta.steps(row) for row in family(0, 37))
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [
