@@ -8,20 +8,11 @@ from pathlib import Path
 from common import arguments, one_a_video, print_row, sample_rows, seconds, typical
 from inputs import MODELS
 
+import svlta
 from svlta.evaluation.asking.questions import Asking
 from svlta.evaluation.running import inference
 from svlta.evaluation.vidllm.function import FunctionModel
-from svlta.generation.common.parallel import Cores
 from svlta.generation.recipes.format1 import PaperRecord
-from svlta.generation.recipes.stored import recipe_of
-from svlta.generation.video.files import encode
-from svlta.generation.video.frames import SIZE, draw
-
-
-def export(row: dict) -> None:
-    """As `render` writes it."""
-    recipe = recipe_of(row)
-    Path(row["video"]).write_bytes(encode(draw(recipe, range(recipe.frames)), SIZE))
 
 
 def ignore(_: object) -> None:
@@ -34,8 +25,8 @@ if __name__ == "__main__":
         os.chdir(folder)
         Path("instant.py").write_text(MODELS)
         videos = typical(one_a_video(sample_rows(options.seed)), options.videos)
-        videos = [row | {"video": f"{row['video_id']}.mp4"} for row in videos]
-        list(Cores()(export, videos))
+        svlta.render(videos, "videos")
+        videos = [row | {"video": f"videos/{row['video_id']}.mp4"} for row in videos]
         # Files are slow to make, so each serves many times. A recipe with a new seed is a new video to the simulator.
         filmed = [
             row | {"video_id": str(seed), "recipe": replace(PaperRecord.from_json(row["recipe"]), seed=seed).to_json()}

@@ -78,7 +78,7 @@ def from_above(home: Layout, size: tuple[int, int]) -> np.ndarray:
     root.set_bin("near", 0)
     scenery = Scenery(root, home)
     for room in home.plan.rooms:
-        scenery.built(room)
+        scenery.build(room)
     root.find_all_matches("**/ceiling").hide()
     _, _, east, north = np.max([room.box for room in home.plan.rooms], axis=0)
     camera = root.attach_new_node(p3d.Camera("camera"))

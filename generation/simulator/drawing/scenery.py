@@ -30,8 +30,8 @@ class Scenery:
         for number, node in enumerate(self.rooms.values(), start=1):
             node.set_z(-1e-4 * number)
 
-    def built(self, room: Room) -> tuple[p3d.NodePath, p3d.NodePath]:
-        """All of a room, and beneath that its walls, floor and ceiling."""
+    def build(self, room: Room) -> tuple[p3d.NodePath, p3d.NodePath]:
+        """Unless that is done. Gives all of the room, and beneath that its walls, floor and ceiling."""
         node = self.rooms[room.name]
         if room.name not in self._walls:
             # An interrupted build may have left some of it.

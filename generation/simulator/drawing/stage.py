@@ -82,7 +82,7 @@ class Stage:
             show(self.scenery.rooms[room.name], room.name in rooms)
             if room.name not in rooms:
                 continue
-            whole, walls = self.scenery.built(room)
+            whole, walls = self.scenery.build(room)
             # What is nearest is drawn first, and another room only within its doorway, so few pixels are painted twice.
             own = room.name == next(iter(rooms))
             whole.set_bin("near" if own else "far", 0)
