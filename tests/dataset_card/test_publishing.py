@@ -23,7 +23,8 @@ def run_the_cards_example(card, work, env):
 
 
 def test_push_is_one_private_commit_that_loads_by_its_name(plans_kept, work, hub, corpus, rows):
-    env = hub.environment(work)
+    # Some mirrors of the Hub ask for so long a timeout.
+    env = hub.environment(work) | {"HF_HUB_ETAG_TIMEOUT": "1500000000"}
     (work / "svlta/secret.txt").write_text("mine")
     repo = hub.repos["us/svlta"] = Repo(commits=[{"theirs.txt": b"theirs"}])
     run("svlta", "push", "us/svlta", cwd=work, env=env)
