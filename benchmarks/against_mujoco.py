@@ -39,9 +39,8 @@ def as_mujoco(home: Stage, samples: int) -> mujoco.MjModel:
             continue
         matrix = np.array(node.get_mat(home.root))
         for number, geom in enumerate(node.node().get_geoms()):
-            vertices = np.frombuffer(geom.get_vertex_data().get_array(0).get_handle().get_data(), "f4").reshape(
-                -1, VERTEX_FLOATS
-            )
+            stored = geom.get_vertex_data().get_array(0).get_handle().get_data()
+            vertices = np.frombuffer(stored, "f4").reshape(-1, VERTEX_FLOATS)
             faces = np.frombuffer(geom.get_primitive(0).get_vertices().get_handle().get_data(), "u4")
             mesh = spec.add_mesh(name=f"{index}-{number}", inertia=mujoco.mjtMeshInertia.mjMESH_INERTIA_SHELL)
             mesh.uservert, mesh.userface = (vertices[:, :3] @ matrix[:3, :3] + matrix[3, :3]).ravel(), faces.tolist()

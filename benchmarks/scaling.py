@@ -12,7 +12,7 @@ from svlta.generation.recipes.stored import recipe_of
 from svlta.generation.video.render import videos_of
 
 sys.path.append(str(Path(__file__).parent.parent / "tests"))
-from nodes import two_nodes
+from fakes.nodes import two_nodes
 
 if __name__ == "__main__":
     options = arguments(__doc__, videos=20, scale=0.1, parts="render,features")
@@ -27,15 +27,12 @@ if __name__ == "__main__":
         }
         for name in options.parts.split(","):
             words = name, "--config", "default", *jobs[name][0], "--out"
-            two = run_svlta(*words, f"{name}2", cwd=folder)[0]
+            two, _ = run_svlta(*words, f"{name}2", cwd=folder)
             with two_nodes(folder) as nodes:
-                settings = ("env", *(f"{key}={value}" for key, value in nodes.environment.items()))
-                ray = run_svlta(
-                    *words, f"{name}-ray", "--ray", nodes.address, cwd=folder, before=nodes.enter + settings
-                )[0]
-            one = run_svlta(
-                *words, f"{name}1", cwd=folder, before=("taskset", "-c", str(min(os.sched_getaffinity(0))))
-            )[0]
+                on_a_node = *nodes.enter, "env", *(f"{key}={value}" for key, value in nodes.environment.items())
+                ray, _ = run_svlta(*words, f"{name}-ray", "--ray", nodes.address, cwd=folder, before=on_a_node)
+            on_one_core = "taskset", "-c", str(min(os.sched_getaffinity(0)))
+            one, _ = run_svlta(*words, f"{name}1", cwd=folder, before=on_one_core)
             size = sum(path.stat().st_size for path in Path(folder, f"{name}2").iterdir()) / 1e6
             print_row(
                 f"`{name}`: {jobs[name][1]}, {size:.0f} MB",

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from svlta.generation.activity.vocabulary import action_named
 from svlta.generation.common.files import digest
+from svlta.generation.common.release import LOOK
 from svlta.generation.homes.people import describe
 from svlta.generation.questions.wording import in_plain_words
 from svlta.generation.recipes.stored import recipe_of
@@ -67,11 +68,17 @@ class Timeline(NamedTuple):
         return self.is_whole and bool(self.row.get("recipe")) and not self.row.get("black") and "reply" not in self.row
 
     @property
+    def is_drawn(self) -> bool:
+        return not self.row.get("video")
+
+    @property
     def file(self) -> str:
-        """Another dataset's ids need not be fit for a file's name."""
+        """A drawn clip's name says all that decides its pictures. Another dataset's ids need not be fit for a name."""
         name = self.row["video_id"] if self.row.get("recipe") else f"v{digest(self.row['video_id'])}"
-        stretch = "" if self.is_as_rendered else f"-{self.stretch.start:.0f}-{self.stretch.end:.0f}"
-        return f"{name}{stretch}.mp4"
+        if self.is_as_rendered:
+            return f"{name}.mp4"
+        pictures = "black" if self.row.get("black") else f"look{LOOK}" if self.is_drawn else "cut"
+        return f"{name}-{self.stretch.start:g}-{self.stretch.end:g}-{pictures}.mp4"
 
     @property
     def opens_at(self) -> float | None:

@@ -127,7 +127,9 @@ def _write_videos(timelines: list[Timeline], folder: Path, overwrite: bool) -> N
     films = {f"{row['video_id']}.mp4": content_of(row["video"]) for row in whole if row.get("video")}
     output.adopt(films, lambda path: path.read_bytes() == films[path.name])
     output.write(films)
-    clips = [(own.file, own.row, own.stretch) for own in timelines if not own.is_as_rendered]
+    # A video file may have been replaced since its clip was cut.
+    kept = {own.file for own in timelines if own.is_as_rendered or (own.is_drawn and not output.changed(own.file))}
+    clips = [(own.file, own.row, own.stretch) for own in timelines if own.file not in kept]
     for name, content in run_shards(_cut, clips, len(clips), "Cutting clips", Cores()):
         output.write({name: content})
 

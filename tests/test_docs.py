@@ -100,3 +100,11 @@ def test_links_lead_somewhere(page):
         target = page.parent / path if path else page
         assert target.exists()
         assert not anchor or f"# {anchor.replace('-', ' ')}\n" in target.read_text().lower()
+
+
+@pytest.mark.slow
+def test_the_benchmarks_behind_the_figures_find_all_that_they_import():
+    need_a_peer = {"against_mujoco", "lmms_eval_repaired"}
+    names = {path.stem for path in ROOT.glob("benchmarks/*.py")} - need_a_peer
+    program = f"import {', '.join(names)}; print('imported')"
+    assert run(sys.executable, "-c", program, cwd=ROOT / "benchmarks").stdout == "imported\n"

@@ -107,19 +107,8 @@ def job(request, here):
     if request.param == "film":
         if not GRAPHS.is_dir():
             pytest.skip("the scene graphs are not in ../shared/data")
-        run(
-            "svlta",
-            "generate",
-            "--simulator",
-            "virtualhome",
-            "--graphs",
-            GRAPHS,
-            "--scale",
-            0.001,
-            "--out",
-            "plan",
-            cwd=here,
-        )
+        words = "generate", "--simulator", "virtualhome", "--graphs", GRAPHS, "--scale", 0.001, "--out", "plan"
+        run("svlta", *words, cwd=here)
     with serving(Unity(GRAPHS)) as unity:
         yield Job(request.param, here, unity.address)
 
@@ -167,9 +156,8 @@ def test_a_full_disk_is_named_and_loses_nothing(job, tmp_path):
             (disk / "filler").write_bytes(b"")
             (disk / "filler").write_bytes(bytes(shutil.disk_usage(disk).free - int(share * job.size)))
             done = run(*command, cwd=job.here, check=False)
-            assert "Traceback" not in done.stderr and (not done.returncode or "No space left" in done.stderr), (
-                done.stderr
-            )
+            assert "Traceback" not in done.stderr, done.stderr
+            assert not done.returncode or "No space left" in done.stderr, done.stderr
             refusals += bool(done.returncode)
         assert refusals
         (disk / "filler").unlink()

@@ -45,7 +45,7 @@ def test_a_script_needs_no_main_guard(repository):
     [
         ("svlta", "eval"),
         ("accelerate", "launch", ROOT / "evaluation/run.py"),
-        pytest.param((*two_processes(), "-m", "svlta", "eval"), marks=pytest.mark.slow),
+        (*two_processes(), "-m", "svlta", "eval"),
     ],
 )
 @pytest.mark.slow

@@ -16,6 +16,13 @@ from svlta.generation.video.frames import SIZE, even_times, frames
 
 MAX_FRAMES = 4096
 
+Part = dict[str, Any]
+"""Of a chat message."""
+
+
+def text_part(text: str) -> Part:
+    return {"type": "text", "text": text}
+
 
 class Asking(BaseModel):
     """The options that decide what a model is shown and told."""
@@ -112,19 +119,19 @@ class Question:
     def with_looks(self, prediction: Prediction) -> Prediction:
         return prediction.model_copy(update={"looks": list(self.search.looks)}) if self.search else prediction
 
-    def with_times(self, picture: Callable[[np.ndarray], dict[str, Any]]) -> list[dict[str, Any]]:
+    def with_times(self, picture: Callable[[np.ndarray], Part]) -> list[Part]:
         """A chat message's parts: each frame after its time, and then the prompt."""
         if not len(self.frames):
-            return [{"type": "text", "text": self.prompt}]
+            return [text_part(self.prompt)]
         return self.timed_parts(map(picture, self.frames))
 
-    def timed_parts(self, pictures: Iterable[dict[str, Any]]) -> list[dict[str, Any]]:
+    def timed_parts(self, pictures: Iterable[Part]) -> list[Part]:
         """The same, from a part for each frame."""
-        parts = [{"type": "text", "text": f"These are frames of a video that lasts {self.duration:g} seconds.\n"}]
+        parts = [text_part(f"These are frames of a video that lasts {self.duration:g} seconds.\n")]
         for index, (time, picture) in enumerate(zip(self.times, pictures, strict=True)):
             number = f" {index}" if self.unit == "frames" else ""
-            parts += [{"type": "text", "text": f"Frame{number} at {time:.1f} seconds:"}, picture]
-        return [*parts, {"type": "text", "text": f"\n{self.prompt}"}]
+            parts += [text_part(f"Frame{number} at {time:.1f} seconds:"), picture]
+        return [*parts, text_part(f"\n{self.prompt}")]
 
     def after_listed_times(self) -> str:
         """The prompt, for a model that is given the frames apart from the text."""

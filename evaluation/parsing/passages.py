@@ -14,7 +14,7 @@ OPENS_REASONING = re.compile(
 )
 _CLOSES = re.compile(rf"[<\[◁]/{_REASONING}[>\]▷]|<\|end_of_thought\|>|<\|channel\|>final|<channel\|>")
 _UNSAID = re.compile(rf'~~[^~]{{1,200}}~~|"(?:{_REASONING}|explanation|rationale)": ?"[^"]{{0,2000}}"')
-_TAGOPENS_REASONING = re.compile(r"<(?:(?:final_)?answer|conclusion)>|<\|begin_of_(?:box|solution)\|>|\\boxed\{")
+_TAG_OPENS = re.compile(r"<(?:(?:final_)?answer|conclusion)>|<\|begin_of_(?:box|solution)\|>|\\boxed\{")
 _TAG_CLOSES = re.compile(r"</(?:(?:final_)?answer|conclusion)>|<\|end_of_(?:box|solution)\|>|\}(?=\.?\s*$)")
 _GIVES_THE_ANSWER = wording("gives_the_answer")
 _CORRECTS = wording("corrects")
@@ -22,7 +22,7 @@ _NARRATES_ON = wording("narrates_on")
 _DRAFTS = wording("drafts")
 # A full stop that ends the text after a digit may be the point of "12.5".
 _FINISHED = re.compile(r"[.!?](?=\s)|(?<=[^\d.])[.!?]$|(?<=[^\n:])\n|</\w{1,24}>")
-OPENS_REASONING_AS_JSON = re.compile(r"(?:json)?\s{0,9}(?:\[\s{0,9})?\{|(?:json)?\s{0,9}\[")
+_OPENS_AS_JSON = re.compile(r"(?:json)?\s{0,9}(?:\[\s{0,9})?\{|(?:json)?\s{0,9}\[")
 _AWAITS_AN_END = re.compile(r"[\s-]{0,9}(?:it |he |she |the \w{1,12} )?(?:end|finish|stop)")
 
 
@@ -52,7 +52,7 @@ def finished_passages(reply: str) -> Iterator[Passage]:
         answer, sequel = tags[-1] if tags[-1][1] is not None else tags[0]
         if sequel is not None and not _CORRECTS.search(sequel):
             yield Passage(answer)
-    elif OPENS_REASONING_AS_JSON.match(text):
+    elif _OPENS_AS_JSON.match(text):
         yield from _closed_json(text)
     elif _CLOSES.search(reply):
         yield from _after_reasoning(text)
@@ -78,7 +78,7 @@ def _closing_answer(unclosed_reasoning: str) -> str:
 def _tagged(text: str) -> list[tuple[str, str | None]]:
     """What each answer tag holds, with what follows it; None for that if it is not closed. Empty tags are left out."""
     tags: list[tuple[str, str | None]] = []
-    for part in _TAGOPENS_REASONING.split(text)[1:]:
+    for part in _TAG_OPENS.split(text)[1:]:
         answer, *sequel = _TAG_CLOSES.split(part, maxsplit=1)
         if answer.strip():
             tags.append((answer.strip(), sequel[0] if sequel else None))

@@ -9,7 +9,7 @@ from svlta.evaluation.asking.model import Model
 from svlta.evaluation.asking.questions import Asking
 from svlta.evaluation.running import inference
 from svlta.evaluation.scoring.predictions import Prediction
-from svlta.evaluation.scoring.scorer import reading_of
+from svlta.evaluation.scoring.scorer import what_counts
 from svlta.generation.common.console import counted, err
 from svlta.generation.common.errors import SVLTAError
 from svlta.generation.rows.span_lists import Spans
@@ -36,7 +36,7 @@ def other_inputs(saved: dict[str, Prediction], rows: list[Row], sources: dict[st
 
 
 def _spans(answer: Prediction, row: Row) -> Gist:
-    return reading_of(answer, row["duration"], row["query"], as_list="spans" in row)[1]
+    return what_counts(answer.read(row["duration"], row["query"]), as_list="spans" in row)[1]
 
 
 def other_answers(

@@ -79,10 +79,13 @@ class EvalSet:
         return eval_set if eval_set.subject.rows == subject.rows else None
 
     @classmethod
-    def of_annotations(cls, file: Annotations, fit: pa.Table | None = None) -> "EvalSet":
+    def of_annotations(
+        cls, file: Annotations, fit: pa.Table | None = None, as_written: Annotations | None = None
+    ) -> "EvalSet":
+        """The subject is the file `as_written`, with no measured duration, so it stays when more videos come."""
         for line in describe_faults([file]):
             err.print(line)
-        return cls(file.rows, fit, _subject_of(file), None)
+        return cls(file.rows, fit, _subject_of(as_written or file), None)
 
     @classmethod
     def of_rows(cls, rows: Rows, fit: pa.Table | None = None) -> "EvalSet":
@@ -149,9 +152,8 @@ class EvalSet:
             return cls.of_annotations(read(), fit)
         measure = cache(partial(_measured, files, skip_missing))
         file = read(measure=measure)
-        # The subject is what the file itself says, so that it stays the same when more of the videos come.
         as_written = read(measure=lambda name: _UNKNOWN_SECONDS) if measure.cache_info().currsize else file
-        return replace(cls.of_annotations(file, fit), rows=files.given_to(file.rows), subject=_subject_of(as_written))
+        return replace(cls.of_annotations(file, fit, as_written), rows=files.given_to(file.rows))
 
     @property
     def has_labels(self) -> bool:

@@ -54,9 +54,8 @@ def add_field_metrics(score: Score, marked: Marked, guesses: dict[str, np.ndarra
 
 
 def _answered(marked: Marked) -> list[list[Window]]:
-    rows = marked.rows.select([name for name in ("duration", "query") if name in marked.rows.column_names]).to_pylist()
-    pairs = zip(marked.predictions, rows, strict=True)
-    return [own.windows(row["duration"], row.get("query")) if own else [] for own, row in pairs]
+    answers = zip(marked.predictions, marked.readings, marked.rows["duration"].to_pylist(), strict=True)
+    return [own.windows(duration, reading) if own and reading else [] for own, reading, duration in answers]
 
 
 def _windows_of(rows: pa.Table) -> list[Spans]:

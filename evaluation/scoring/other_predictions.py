@@ -43,8 +43,8 @@ def submission(rows: Iterable[Mapping[str, Any]], answers: Mapping[str, Predicti
     """JSON Lines. QVHighlights' code fails on a query with no window, so that gets one of no length."""
 
     def line(row: Mapping[str, Any]) -> str:
-        name = row["id"]
-        windows = answers[name].windows(row["duration"], row["query"]) or [(0, 0, 0)]
+        name, duration = row["id"], row["duration"]
+        windows = answers[name].windows(duration, answers[name].read(duration, row["query"])) or [(0, 0, 0)]
         qid = int(name) if name.isascii() and name.isdecimal() and name == str(int(name)) else name
         return json.dumps({"qid": qid, "query": row["query"], "vid": row["video_id"], "pred_relevant_windows": windows})
 

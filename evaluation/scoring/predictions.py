@@ -149,13 +149,12 @@ class Prediction(BaseModel):
         first = within(times[:1], duration)
         return replace(within(times, duration), span=first.span, span_status=first.status)
 
-    def windows(self, duration: float, query: str | None) -> list[tuple[float, float, float]]:
+    def windows(self, duration: float, reading: Reading) -> list[tuple[float, float, float]]:
         """All that it gives, within the video and the best first. Without confidences, they fall with the rank."""
         if self.ranked:
             finite = (window for window in self.ranked if math.isfinite(sum(window)))
             clipped = ((min(max(start, 0), duration), min(max(end, 0), duration), own) for start, end, own in finite)
             return [(min(start, end), max(start, end), own) for start, end, own in clipped]
-        reading = self.read(duration, query)
         # A reading puts the spans in the order of time.
         listed = [span for own in self.spans or () for span in within([own], duration).spans] or reading.spans
         spans = dict.fromkeys([*filter(None, [reading.span]), *(listed if reading.spans else ())])

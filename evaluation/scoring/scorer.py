@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
+from svlta.evaluation.parsing.answers import Reading
 from svlta.evaluation.scoring.blind import best_of
 from svlta.evaluation.scoring.breakdown import breakdown, commonest, horizon, said_never
 from svlta.evaluation.scoring.matching import matched
@@ -25,6 +26,7 @@ class Marked:
 
     rows: pa.Table
     predictions: list[Prediction | None]
+    readings: list[Reading | None]
     statuses: list[str]
     given: list[Spans | None]
     """None where there is no answer to score. An empty list is the answer "never"."""
@@ -35,21 +37,19 @@ def mark(predictions: dict[str, Prediction], rows: pa.Table) -> Marked:
     ordered = matched(predictions, rows)
     queries = rows["query"].to_pylist() if "query" in rows.column_names else [None] * len(rows)
     durations = rows["duration"].cast(pa.float64()).to_pylist()
-    read = [
-        reading_of(prediction, duration, query, has_spans(rows))
+    readings = [
+        prediction.read(duration, query) if prediction else None
         for prediction, duration, query in zip(ordered, durations, queries, strict=True)
     ]
-    given = [own for _, own in read]
-    return Marked(rows, ordered, [status for status, _ in read], given, _ious(given, rows))
+    counted = [what_counts(reading, has_spans(rows)) for reading in readings]
+    given = [spans for _, spans in counted]
+    return Marked(rows, ordered, readings, [status for status, _ in counted], given, _ious(given, rows))
 
 
-def reading_of(
-    prediction: Prediction | None, duration: float, query: str | None, as_list: bool
-) -> tuple[str, Spans | None]:
+def what_counts(reading: Reading | None, as_list: bool) -> tuple[str, Spans | None]:
     """Its status, and the spans that count: all that it gives `as_list`, and else its one answer."""
-    if prediction is None:
+    if reading is None:
         return "missing", None
-    reading = prediction.read(duration, query)
     if as_list:
         return reading.status, reading.spans if reading.spans or reading.status == "absent" else None
     # Where the event always happens, to say that it does not is to refuse.

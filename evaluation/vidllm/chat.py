@@ -5,10 +5,9 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
+from svlta.evaluation.asking.questions import Part, text_part
 from svlta.evaluation.parsing.passages import OPENS_REASONING
 from svlta.generation.common.errors import SVLTAError
-
-Part = dict[str, Any]
 
 _OWN_OPTIONS = ("conversation", "messages", "add_generation_prompt", "tokenize")
 _ENDS_IN_REASONING = re.compile(rf"(?:{OPENS_REASONING.pattern})\s*\Z", re.IGNORECASE)
@@ -26,10 +25,6 @@ def template_options(text: str) -> dict[str, Any]:
         if name in options:
             raise SVLTAError(f"--template-options cannot set `{name}`.")
     return options
-
-
-def text_part(text: str) -> Part:
-    return {"type": "text", "text": text}
 
 
 @dataclass(frozen=True)

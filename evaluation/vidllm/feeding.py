@@ -6,8 +6,8 @@ from typing import Any, Literal
 import torch
 from transformers.video_utils import VideoMetadata
 
-from svlta.evaluation.asking.questions import Question
-from svlta.evaluation.vidllm.chat import Chat, Part, text_part
+from svlta.evaluation.asking.questions import Part, Question, text_part
+from svlta.evaluation.vidllm.chat import Chat
 
 Way = Literal["video", "video with times in the text", "images", "images placed in the text", "text"]
 

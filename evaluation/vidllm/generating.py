@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import batched, groupby
 from typing import Any
 
 import torch
@@ -101,7 +101,7 @@ class Generator:
         prefix = _Prefix(self._decoder, inputs) if self.shares else self._checked_prefix(inputs)
         if prefix is None:
             return []
-        batches = _batches(inputs, self._batch if prefix.allows_padding else 1)
+        batches = map(list, batched(inputs, self._batch if prefix.allows_padding else 1, strict=False))
         return [tokens for batch in batches for tokens in prefix.generate(batch, self._max_tokens)[0]]
 
     def _checked_prefix(self, inputs: list[Inputs]) -> "_Prefix | None":
@@ -202,13 +202,9 @@ def _common_length(inputs: list[Inputs]) -> int:
     return int((tokens == tokens[0]).all(dim=0).cumprod(dim=0).sum())
 
 
-def _batches(items: list[Any], size: int) -> list[list[Any]]:
-    return [items[first : first + size] for first in range(0, len(items), size)]
-
-
 def _even_batches(questions: list[Question], size: int) -> list[list[Question]]:
     """Many processors stack the videos of a batch, so those must have the same shape."""
     by_shape: dict[tuple[int, ...], list[Question]] = {}
     for question in questions:
         by_shape.setdefault(question.frames.shape, []).append(question)
-    return [batch for alike in by_shape.values() for batch in _batches(alike, size)]
+    return [list(batch) for alike in by_shape.values() for batch in batched(alike, size, strict=False)]

@@ -5,11 +5,11 @@ from typing import Any
 
 from svlta.evaluation.asking.choice import ModelChoice
 from svlta.evaluation.asking.model import Model
-from svlta.evaluation.asking.questions import Asking, Question
+from svlta.evaluation.asking.questions import Asking, Part, Question
 from svlta.evaluation.asking.search import BAD_REQUESTS, GaveUp
 from svlta.evaluation.scoring.predictions import FILTERED, Prediction
 from svlta.evaluation.vidllm.endpoint.connection import Connection
-from svlta.evaluation.vidllm.endpoint.content import Content, Part
+from svlta.evaluation.vidllm.endpoint.content import Content
 from svlta.evaluation.vidllm.endpoint.dropped_frames import FrameCheck
 from svlta.evaluation.vidllm.endpoint.faults import Fault
 from svlta.evaluation.vidllm.endpoint.fields import Adjustments, Fields, own_fields

@@ -30,9 +30,6 @@ class Routes:
         self._legs = np.stack([first[clear], second[clear]])
         self._metres, self._previous = self._search(self._legs, list(self._index.values()))
 
-    def __contains__(self, name: str) -> bool:
-        return name in self._index
-
     @property
     def longest(self) -> float:
         return float(self._metres[:, : len(self._index)].max())

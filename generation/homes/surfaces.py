@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from string import digits
 
 import numpy as np
 
@@ -16,11 +15,6 @@ from svlta.generation.homes.routes import BODY
 SLOTS = data_file(__file__, "slots")
 _NARROWEST = 0.55
 _APART = 0.7  # from any other place, or the walk between them would be a shuffle
-
-
-def surface_kind(name: str) -> str:
-    """The kind of piece that a place is at: "worktop" for "worktop2"."""
-    return name.rstrip(digits)
 
 
 def surfaces(

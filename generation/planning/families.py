@@ -90,7 +90,7 @@ class _Family:
         }
         filmed = {}
         for check, twin in recipes.items():
-            if not (twins.can_be_played(twin) and (asked := _asked_of(twin, first.query))):
+            if not (twin and (asked := _asked_of(twin, first.query))):
                 return {}
             filmed[check] = asked
         return filmed

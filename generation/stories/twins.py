@@ -19,9 +19,10 @@ def delayed(recipe: Recipe, frames: int) -> Recipe:
     return _retimed(recipe, lambda frame: frame + frames)
 
 
-def stretched(recipe: Recipe, factor: float) -> Recipe:
-    """It takes `factor` times as long."""
-    return _retimed(recipe, lambda frame: round(frame * factor))
+def stretched(recipe: Recipe, factor: float) -> Recipe | None:
+    """It takes `factor` times as long. None if that spoils it: two steps a frame apart may come to begin together."""
+    twin = _retimed(recipe, lambda frame: round(frame * factor))
+    return twin if _can_be_played(twin) else None
 
 
 def restyled(recipe: Recipe, rng: Random) -> Recipe:
@@ -33,11 +34,10 @@ def restyled(recipe: Recipe, rng: Random) -> Recipe:
 
 def without(recipe: Recipe, person: int, start: int) -> Recipe | None:
     """The person pauses in place of the step that begins at this frame. None if the story cannot do without it."""
-    return next(filter(can_be_played, _ways_without(recipe, person, start)), None)
+    return next(filter(_can_be_played, _ways_without(recipe, person, start)), None)
 
 
-def can_be_played(twin: Recipe) -> bool:
-    """Even a change of speed can spoil a story: two steps a frame apart may come to begin together."""
+def _can_be_played(twin: Recipe) -> bool:
     return not any(faults(twin, story_home(layout(twin.home))))
 
 

@@ -61,6 +61,10 @@ def test_a_runs_failures_play_with_the_answer_and_the_truth(work, page):
     assert "1 of 2 answers wrong" in page.inner_text(".finding") and "grab the fork" in page.inner_text(".steps")
     text = page.inner_text(".question")
     assert "True: 1 to 2 s" in text and "Answered: 0 to 0.5 s" in text and "<i>From 0 to 0.5 s</i>" in text
+    [clip] = (work / "show/videos").glob("*.mp4")
+    drawn = clip.stat().st_mtime_ns
+    cli("show", "run", cwd=work)
+    assert clip.stat().st_mtime_ns == drawn
 
 
 def test_failures_on_another_dataset_play_from_its_videos(filmed):

@@ -92,9 +92,12 @@ def _finished(reply: str, scale: Scale, asked: Description | None) -> list[Times
             break
         if found:
             is_closed = f"{passage.text}</" in whole.replace("\n</", "</").replace(" </", "</")
-            is_looping = whole.count(whole[-MIN_LOOP:]) > 1 and any(map(str.isdigit, whole[-MIN_LOOP:]))
-            is_whole = (is_looping or found == "absent" or not _GOES_ON.search(whole[-60:])) and _read(
-                whole, scale, asked
-            ) == found
+            has_ended = found == "absent" or _is_looping(whole) or not _GOES_ON.search(whole[-60:])
+            is_whole = has_ended and _read(whole, scale, asked) == found
             return found if is_closed or is_whole else "unreadable"
     return "unreadable"
+
+
+def _is_looping(text: str) -> bool:
+    ending = text[-MIN_LOOP:]
+    return text.count(ending) > 1 and any(map(str.isdigit, ending))

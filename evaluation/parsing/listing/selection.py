@@ -86,9 +86,8 @@ def _is_one_list(claims: list[Claim], asked: Description | None) -> bool:
     """Whether the lines of an answer merely differ in having a remark, as "3 - 5 s" and "9 - 12 s (briefly)" do."""
     if asked and asked.is_conditional:
         return False
-    return all(claim.opens_its_line and _is_at_most_remarked_on(claim, asked) for claim in claims) and _are_apart(
-        claims
-    )
+    are_items = all(claim.opens_its_line and _is_at_most_remarked_on(claim, asked) for claim in claims)
+    return are_items and _are_apart(claims)
 
 
 def _is_at_most_remarked_on(claim: Claim, asked: Description | None) -> bool:

@@ -3,15 +3,12 @@
 import weakref
 from base64 import b64encode
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 
-from svlta.evaluation.asking.questions import Question
+from svlta.evaluation.asking.questions import Part, Question, text_part
 from svlta.generation.video.files import encode
 from svlta.generation.video.frames import jpeg
-
-Part = dict[str, Any]
 
 _MAX_TICKS_A_SECOND = 100_000
 
@@ -45,10 +42,6 @@ class Content:
             self._encoded[key] = self.pictures(question, len(question.frames))
             weakref.finalize(question.frames, self._encoded.pop, key, None)
         return self._encoded[key]
-
-
-def text_part(text: str) -> Part:
-    return {"type": "text", "text": text}
 
 
 def image_part(frame: np.ndarray) -> Part:

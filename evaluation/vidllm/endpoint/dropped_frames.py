@@ -10,8 +10,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from svlta.evaluation.asking.model import SpoiledAnswers
-from svlta.evaluation.asking.questions import Question
-from svlta.evaluation.vidllm.endpoint.content import Content, Part, text_part
+from svlta.evaluation.asking.questions import Part, Question, text_part
+from svlta.evaluation.vidllm.endpoint.content import Content
 from svlta.evaluation.vidllm.endpoint.replies import Reply
 
 # Not one, which some models tile more finely than several, and which video models pad to a pair.

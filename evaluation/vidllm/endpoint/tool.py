@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from svlta.evaluation.asking.questions import Question
+from svlta.evaluation.asking.questions import Part, Question, text_part
 from svlta.evaluation.asking.search import BadRequest
-from svlta.evaluation.vidllm.endpoint.content import Part, image_part, text_part
+from svlta.evaluation.vidllm.endpoint.content import image_part
 from svlta.evaluation.vidllm.endpoint.replies import Reply
 
 _TIMES = {"type": "array", "items": {"type": "number"}, "description": "Seconds from the start of the video."}

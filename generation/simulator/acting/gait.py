@@ -4,6 +4,7 @@ import cmath
 import math
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from typing import Any
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
@@ -34,7 +35,7 @@ def nearest_turn(angle: float, near: float) -> float:
     return near + math.remainder(angle - near, math.tau)
 
 
-def between(samples: list, share: float):  # type: ignore[no-untyped-def]
+def between(samples: list[Any], share: float) -> Any:
     """The value at a share of the way through evenly spaced samples."""
     position = min(max(share, 0.0), 1.0) * (len(samples) - 1)
     index = min(int(position), len(samples) - 2)

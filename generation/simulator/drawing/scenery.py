@@ -2,12 +2,11 @@
 
 from dataclasses import replace
 
-from svlta.generation.activity.vocabulary import PORTABLES
+from svlta.generation.activity.vocabulary import PORTABLES, unnumbered
 from svlta.generation.homes.floorplan import Piece, Room
 from svlta.generation.homes.layout import Layout
 from svlta.generation.homes.plan import CATALOGUE
 from svlta.generation.homes.plane import Frame
-from svlta.generation.homes.surfaces import surface_kind
 from svlta.generation.simulator.assets import Colours, kitchen
 from svlta.generation.simulator.drawing import surfaces
 from svlta.generation.simulator.drawing.baking import baked, built
@@ -72,7 +71,7 @@ class Scenery:
         x, y, _ = CATALOGUE["pieces"][piece.kind].get("rest", (0, 0, 0))
         places = self.layout.places.items()
         here = (name for name, place in places if abs(place.frame.origin - piece.frame.at(x, y)) < 1e-6)
-        return next((name for name in here if surface_kind(name) == piece.kind), None)
+        return next((name for name in here if unnumbered(name) == piece.kind), None)
 
     def _fixture(self, parent: p3d.NodePath, name: str) -> None:
         shape = built(name, self.colours)

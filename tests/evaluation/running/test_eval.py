@@ -125,11 +125,8 @@ def test_one_process_and_two_give_the_same_predictions(work):
     evaluate(work, "looks", "one", limit=7)
     (work / "asked.jsonl").unlink()
     run(*two_processes(), ROOT / "evaluation/run.py", *words("looks", "two", limit=7), cwd=work)
-    assert (
-        json.loads((work / "two/result.json").read_text())["running"]["processes"]
-        == len(list(work.glob("two/answers/*")))
-        == 2
-    )
+    processes = json.loads((work / "two/result.json").read_text())["running"]["processes"]
+    assert processes == len(list(work.glob("two/answers/*"))) == 2
     assert (work / "one/predictions.jsonl").read_text() == (work / "two/predictions.jsonl").read_text()
     assert len(lines(work / "asked.jsonl")) == 7
 

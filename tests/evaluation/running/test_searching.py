@@ -85,9 +85,8 @@ def test_any_other_model_is_zoomed_for(long, monkeypatch):
         if inside := [time for time in times if start <= time < end]:
             half = (times[1] - times[0]) / 2
             return inside[0] - half, inside[-1] + half
-        return max([time for time in times if time < start], default=0), min(
-            [*(t for t in times if t >= end), duration]
-        )
+        earlier, later = [time for time in times if time < start], [time for time in times if time >= end]
+        return max(earlier, default=0), min(later, default=duration)
 
     run = svlta.evaluate(model, rows=long, search=64)
     assert run.protocol["model"]["searches_by"] == "zoom" and run.horizon == 180
@@ -169,6 +168,6 @@ def test_like_budgets_rank_together_and_only_a_stretch_is_played(work, monkeypat
     row = max(svlta.evaluate("blind", "long", data=work / "svlta").predictions, key=lambda own: own["end"])
     cli("show", row["id"], cwd=work)
     [clip] = (work / "show/videos").glob("*.mp4")
-    start, end = map(int, clip.stem.split("-")[1:])
+    start, end = map(int, clip.stem.split("-")[1:3])
     assert end - start < 50
     assert "--search" in refused("eval", "--model", "m.py:answer", "--config", "long", "--out", "d", cwd=work)

@@ -57,12 +57,8 @@ def test_where_the_event_always_happens_never_is_a_refusal_and_a_list_is_no_choi
 @given(st.integers(0, 200), st.integers(1, 20), st.sampled_from([1, 3, 5, 7, 9]))
 def test_an_iou_exactly_on_a_threshold_counts(start, length, tenths):
     truth = row("a", start / 10, (start + 10 * length) / 10)
-    assert (
-        svlta.score([{"id": "a", "start": start / 10, "end": (start + tenths * length) / 10}], [truth])[
-            f"R1@0.{tenths}"
-        ]
-        == 100
-    )
+    prediction = {"id": "a", "start": start / 10, "end": (start + tenths * length) / 10}
+    assert svlta.score([prediction], [truth])[f"R1@0.{tenths}"] == 100
 
 
 def test_intervals_resample_videos_and_not_rows():
