@@ -1,10 +1,13 @@
 """What the benchmarks share."""
 
 import argparse
+import json
+import os
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -67,6 +70,20 @@ def run_python(setup: str, call: str) -> tuple[float, int]:
     program = f"{setup}\nimport time\nbegan = time.perf_counter()\n{call}\nprint(time.perf_counter() - began)"
     _, megabytes, printed = timed(sys.executable, "-c", program)
     return float(printed.split()[-1]), megabytes
+
+
+@contextmanager
+def worker(program: str, **variables: str) -> Iterator[Callable[[Any], float]]:
+    """A new process, which answers each request with a number."""
+    command = [sys.executable, "-P", "-c", program]
+    pipe = subprocess.PIPE
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True, env=os.environ | variables) as process:
+
+        def ask(request: Any) -> float:
+            print(json.dumps(request), file=process.stdin, flush=True)
+            return float(process.stdout.readline())
+
+        yield ask
 
 
 def print_row(*cells: Any) -> None:

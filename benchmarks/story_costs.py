@@ -3,37 +3,23 @@
 `--released FOLDER` is a checkout of release 0.1, whose frames are then drawn in turn with those of the stories.
 """
 
-import json
-import os
-import subprocess
-import sys
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 from random import Random
 from typing import Any
 
 import numpy as np
-from common import arguments, one_a_video, print_row, sample_rows
+from against_release import PAINTER
+from common import arguments, one_a_video, print_row, sample_rows, worker
 
 import svlta
 from svlta.generation.homes.generator import new_home
-from svlta.generation.homes.layout import layout
+from svlta.generation.homes.layout import Layout, layout
 from svlta.generation.simulator.drawing.stage import stage
+from svlta.generation.video.frames import SIZE
 
-FRAMES = 32
 HOUR = 3600
-# One frame first, so that the home is built, as it is for all but the first frame of a video.
-PAINTER = f"""
-import json, sys, time, svlta
-for line in sys.stdin:
-    row = json.loads(line)
-    svlta.frames(row, [0])
-    began = time.process_time()
-    svlta.frames(row, [row["duration"] * (index + 0.5) / {FRAMES} for index in range({FRAMES})])
-    print((time.process_time() - began) / {FRAMES}, flush=True)
-"""
 VISITOR = """
 import sys, svlta
 for line in sys.stdin:
@@ -50,18 +36,9 @@ def cpu_seconds(work: Callable[..., Any], *given: Any) -> tuple[float, Any]:
     return time.process_time() - began, result
 
 
-@contextmanager
-def worker(program: str, **variables: str) -> Iterator[Callable[[Any], float]]:
-    """A new process, which answers each request with a number."""
-    command = [sys.executable, "-P", "-c", program]
-    pipe = subprocess.PIPE
-    with subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True, env=os.environ | variables) as process:
-
-        def ask(request: Any) -> float:
-            print(json.dumps(request), file=process.stdin, flush=True)
-            return float(process.stdout.readline())
-
-        yield ask
+def build(home: Layout) -> None:
+    for room in home.plan.rooms:
+        stage(home).scenery.build(room)
 
 
 def new_homes(seed: int, count: int) -> None:
@@ -69,7 +46,7 @@ def new_homes(seed: int, count: int) -> None:
     costs = []
     for number in range(count + 1):
         planning, home = cpu_seconds(lambda rng: layout(new_home(rng)), Random(f"{seed} {number}"))
-        costs.append((planning, cpu_seconds(stage, home)[0]))
+        costs.append((planning, cpu_seconds(build, home)[0]))
     planned, built = np.array(costs[1:]).T
     total = planned + built
     print_row(
@@ -85,10 +62,10 @@ def three_people(seed: int, count: int, released: Path) -> None:
         costs = []
         for number, row in enumerate(rows):
             stories = [svlta.story(people=3, camera=camera, seed=seed + number) for camera in ("follow", "fixed")]
-            costs.append([old(row), *map(new, [row, *stories])])
+            costs.append([old([row, SIZE]), *(new([story, SIZE]) for story in stories)])
     before, *now = 1000 * np.mean(costs, axis=0)
     print_row(f"a frame of {count} paper videos in release 0.1", f"{before:.1f} ms")
-    for name, cost in zip(("the same videos now", "three people, followed", "three people, fixed"), now, strict=True):
+    for name, cost in zip(("three people, followed", "three people, fixed"), now, strict=True):
         print_row(name, f"{cost:.1f} ms, {cost / before:.2f}×")
 
 
