@@ -61,12 +61,21 @@ def parse_answer(
     Example:
         svlta.parse_answer("He does it from 1:12 to 1:30.", duration=140).span
     """
+    return read_answer(text, duration, unit, n_frames, query, cut_off, as_list=True)
+
+
+def read_answer(
+    text: str, duration: float, unit: str, n_frames: int | None, query: str | None, cut_off: bool, as_list: bool
+) -> Reading:
+    """Unless `as_list`, a text that gives one span is not searched for others, which is most of the work."""
     _check(text, duration, unit, n_frames, query)
     if len(text) > MAX_CHARACTERS:
         return Reading.empty("unreadable")
     scale = Scale(float(duration), unit, n_frames)
     reply = folded(text)
     one = _one_span(reply, scale, query, cut_off)
+    if one.span and not as_list:
+        return one
     found = all_spans(reply, scale, query, cut_off)
     every = within(found, scale.duration) if isinstance(found, list) else Reading.empty(found)
     is_explained = not one.span and every.status in ("absent", "refused")

@@ -29,7 +29,7 @@ def add_field_metrics(score: Score, marked: Marked, guesses: dict[str, np.ndarra
         for own in score.blind_scores.values():
             own["set_IoU"] = own["mIoU"]
         return
-    is_ranked = any(own and (own.ranked or len(own.spans or ()) > 1) for own in marked.predictions)
+    is_ranked = any(own and own.has_alternatives for own in marked.predictions)
     metrics: list[tuple[Sequence[str], Callable[[list[Window], Spans], Sequence[float]]]] = []
     if is_ranked:
         metrics.append((RANKED_METRICS, lambda given, true: _ranked_scores(given, true, strict)))

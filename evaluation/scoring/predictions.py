@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, PositiveInt, field_validator, model_validator
 
-from svlta.evaluation.parsing.answers import Reading, parse_answer, within
+from svlta.evaluation.parsing.answers import Reading, read_answer, within
 from svlta.generation.common.files import as_text, well_formed
 from svlta.generation.common.privacy import without_folders
 
@@ -125,6 +125,10 @@ class Prediction(BaseModel):
         return None if self.start is None or self.end is None else [(self.start, self.end)]
 
     @property
+    def has_alternatives(self) -> bool:
+        return bool(self.ranked) or len(self.spans or ()) > 1
+
+    @property
     def seen_times(self) -> list[float]:
         """Those of the frames that a search was given."""
         return [time for look in self.looks or () if not look.refused for time in look.times]
@@ -135,18 +139,19 @@ class Prediction(BaseModel):
             return self.answer or ""
         return ", ".join(f"({round(start, 3):.10g}, {round(end, 3):.10g})" for start, end in self.times) or "[]"
 
-    def read(self, duration: float, query: str | None) -> Reading:
+    def read(self, duration: float, query: str | None, as_list: bool = True) -> Reading:
         if self.why_empty == FILTERED:
             return Reading.empty("refused")
         if (times := self.times) is None:
-            text = self.answer or ""
-            return parse_answer(text, duration, self.unit, self.n_frames, query=query, cut_off=self.cut_off)
+            return read_answer(self.answer or "", duration, self.unit, self.n_frames, query, self.cut_off, as_list)
         if not times:
             return Reading.empty("absent")
         if not all(math.isfinite(start + end) for start, end in times):
             return Reading.empty("unreadable")
         # Where one span is wanted, a list has its best first.
         first = within(times[:1], duration)
+        if len(times) == 1:
+            return first
         return replace(within(times, duration), span=first.span, span_status=first.status)
 
     def windows(self, duration: float, reading: Reading) -> list[tuple[float, float, float]]:

@@ -14,7 +14,7 @@ from svlta.evaluation.scoring.metrics import best_iou, interval, named, resample
 from svlta.evaluation.scoring.predictions import Prediction
 from svlta.evaluation.scoring.score import Score
 from svlta.evaluation.scoring.unions import merged, union_iou
-from svlta.generation.rows.span_lists import Spans, has_spans, true_spans
+from svlta.generation.rows.span_lists import Spans, has_spans, has_windows, true_spans
 from svlta.generation.rows.table import classes
 
 STATUSES = ("parsed", "clipped", "absent", "refused", "unreadable", "missing")
@@ -37,11 +37,13 @@ def mark(predictions: dict[str, Prediction], rows: pa.Table) -> Marked:
     ordered = matched(predictions, rows)
     queries = rows["query"].to_pylist() if "query" in rows.column_names else [None] * len(rows)
     durations = rows["duration"].cast(pa.float64()).to_pylist()
+    lists_count = has_spans(rows) or has_windows(rows) or any(own and own.has_alternatives for own in ordered)
     readings = [
-        prediction.read(duration, query) if prediction else None
+        prediction.read(duration, query, lists_count) if prediction else None
         for prediction, duration, query in zip(ordered, durations, queries, strict=True)
     ]
-    counted = [what_counts(reading, has_spans(rows)) for reading in readings]
+    as_list = has_spans(rows)
+    counted = [what_counts(reading, as_list) for reading in readings]
     given = [spans for _, spans in counted]
     return Marked(rows, ordered, readings, [status for status, _ in counted], given, _ious(given, rows))
 
