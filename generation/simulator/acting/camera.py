@@ -47,11 +47,15 @@ class View:
         return View(self.bearing, distance, self.aim + (0.7 * subject - self.aim) * weight, aim_height, self.height)
 
 
+def _near(points: np.ndarray, screens: np.ndarray) -> np.ndarray:
+    """The screens that could come between the camera and a person at any of the points."""
+    return screens[clearance(points.ravel()[::3], screens).min(axis=0) < _FOLLOWING + 1]
+
+
 def _room_to_move(layout: Layout, points: np.ndarray, rays: np.ndarray) -> np.ndarray:
-    screens = grown(layout.screens, SIGHT_MARGIN)
-    near = clearance(points.ravel()[::3], screens).min(axis=0) < _FOLLOWING + 1
+    screens = _near(points, grown(layout.screens, SIGHT_MARGIN))
     # Somebody who rounds a corner closely is inside the margin, which would leave the camera no room at all.
-    room = _ELBOW + free_run(points + _ELBOW * rays, rays, screens[near])
+    room = _ELBOW + free_run(points + _ELBOW * rays, rays, screens)
     return np.minimum(room, _FOLLOWING + 0.6)
 
 
@@ -113,14 +117,15 @@ class Flight:
 
 def _closing_in(lack: np.ndarray, times: np.ndarray, easing: float) -> np.ndarray:
     """It starts early and ends late, so that it is gradual but never less than a wall demands, except at the ends."""
-    closer = (np.maximum(lack, 0) * np.exp(-(((times[:, None] - times) / 0.7) ** 2))).max(axis=1)
+    cramped = lack > 0
+    closer = (lack[cramped] * np.exp(-(((times[:, None] - times[cramped]) / 0.7) ** 2))).max(axis=1, initial=0)
     return gaussian_filter1d(closer, 2) * smoothstep(times / easing) * smoothstep((times[-1] - times) / easing)
 
 
 def _shortfall(layout: Layout, points: np.ndarray, bearings: np.ndarray, distances: np.ndarray) -> float:
     """By how many metres the camera comes too near the person or goes behind a screen, at its worst."""
     drifted = np.exp(1j * (bearings + np.array([[-SWAY], [SWAY]])))
-    room = free_run(points, drifted, grown(layout.screens, _BRUSHING))
+    room = free_run(points, drifted, _near(points, grown(layout.screens, _BRUSHING)))
     return max(_NEAREST - distances.min(), (distances - room).max())
 
 

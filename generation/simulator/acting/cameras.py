@@ -87,13 +87,14 @@ class Leaning(Following):
         while times[-1] < frames:
             times.append(times[-1] + _DRIFT_FRAMES * rng.uniform(0.6, 1.6))
         # Five values that wander between -1 and 1, now briskly and now hardly at all, with no regard to the steps.
-        self._drift = PchipInterpolator(times, [[rng.uniform(-1, 1) for _ in range(5)] for _ in times])
+        drift = PchipInterpolator(times, [[rng.uniform(-1, 1) for _ in range(5)] for _ in times])
+        self._drift = drift(np.arange(frames))
 
     def shot(self, frame: int, subject: Subject, focus: Focus | None = None) -> Shot:
         anchor, view = _circling(self._layout, subject, stands_back=False)
         if focus:
             view = view.closer(focus.at - anchor, focus.height, focus.share)
-        sway, breath, rise, pan, tilt = self._drift(frame).tolist()
+        sway, breath, rise, pan, tilt = self._drift[frame].tolist()
         eye = anchor + cmath.rect(view.distance - 0.07 * (1 + breath), view.bearing + SWAY * sway)
         aim = anchor + view.aim + cmath.rect(0.07 * view.distance * pan, view.bearing + math.pi / 2)
         return _shot(eye, view.height + 0.08 * rise, aim, view.aim_height + 0.025 * view.distance * tilt)

@@ -3,7 +3,7 @@
 import cmath
 import math
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -105,6 +105,7 @@ class Track:
         self._speeds = speeds.tolist()
         self._steps = max(round(seconds / self.gait["step"]), 2)
         self._step = seconds / self._steps
+        self._strides: dict[int, _Stride] = {}
 
     @classmethod
     def along(cls, route: np.ndarray, first: float, last: float, seconds: float, gait: str) -> "Track":
@@ -151,13 +152,13 @@ class Track:
 
     def foot(self, index: int, time: float) -> Foot:
         """The feet take the steps in turn."""
-        own = self._strides[index]
+        own_steps = range(index, self._steps, 2)
         nearest = round((time / self._step - 0.5 - index) / 2)
-        return own[min(max(nearest, 0), len(own) - 1)].foot(time)
-
-    @cached_property
-    def _strides(self) -> list[list[_Stride]]:
-        return [[self._stride(step) for step in range(index, self._steps, 2)] for index in (0, 1)]
+        step = own_steps[min(max(nearest, 0), len(own_steps) - 1)]
+        # Even frames of a video meet few of its strides.
+        if step not in self._strides:
+            self._strides[step] = self._stride(step)
+        return self._strides[step].foot(time)
 
     def _stride(self, step: int) -> _Stride:
         """The foot lands where the body will be just before the middle of its stance."""

@@ -17,6 +17,7 @@ except ImportError as error:
     raise SVLTAError(f"Panda3D cannot be loaded: {error}") from None
 
 _SMOOTHING = 2  # frames are drawn this many times as high and as wide, and `_halved`
+_STRIP = 15_000  # pixels shrunk at once. More may need fresh memory from the system, which costs more than the work
 _DISPLAY_MODULE = ("TinyOffscreenGraphicsPipe", "p3tinydisplay")
 _KEPT_BUFFERS, _KEPT_STATES = 4, 3000
 _KEPT_MATERIALS = 64  # enough for those that all homes share. A stage holds on to its own
@@ -30,6 +31,8 @@ _MISSING_X11 = (
 p3d.load_prc_file_data("svlta", "garbage-collect-states 0")
 # With its cache of transforms, the odd pixel depends on what was drawn before.
 p3d.load_prc_file_data("svlta", "transform-cache 0")
+# A wall's bounding sphere fills its room, so it would be drawn even when it is behind the camera.
+p3d.load_prc_file_data("svlta", "bounds-type box")
 # Panda3D's own bins sort by memory address, which would let the same frame differ between processes.
 for _order, _name in enumerate(("near", "walls", "far", "shadow", "clear"), start=11):
     p3d.CullBinManager.get_global_ptr().add_bin(_name, p3d.CullBinManager.BT_unsorted, _order)
@@ -143,10 +146,16 @@ class Renderer:
         self._outputs: dict[tuple[int, int], tuple[p3d.GraphicsOutput, p3d.DisplayRegion, p3d.Texture]] = {}
 
     def draw(self, camera: p3d.NodePath, size: tuple[int, int]) -> np.ndarray:
-        """What the camera sees, as read-only RGB of [height, width, 3]."""
-        small = _halved(self._render(camera, size))
-        pixels = Image.frombuffer("RGB", size, small, "raw", "BGRX", 0, -1).tobytes()
-        return np.frombuffer(pixels, np.uint8).reshape(size[1], size[0], 3)
+        """What the camera sees, as RGB of [height, width, 3]."""
+        width, height = size
+        large = self._render(camera, size)[::-1]
+        frame = np.empty((height, width, 3), np.uint8)
+        rows = _STRIP // width
+        for top in range(0, height, rows):
+            strip = _halved(large[2 * top : 2 * (top + rows)])
+            pixels = Image.frombuffer("RGB", (width, len(strip)), strip, "raw", "BGRX", 0, 1).tobytes()
+            frame[top : top + rows] = np.frombuffer(pixels, np.uint8).reshape(-1, width, 3)
+        return frame
 
     def draw_large(self, camera: p3d.NodePath, size: tuple[int, int]) -> np.ndarray:
         """The picture before it is averaged down: RGB, twice as high and as wide."""
