@@ -23,6 +23,7 @@ from svlta.generation.stories.improvising import improvised
 from svlta.generation.stories.production import Production
 
 _MOST_STORIES = 2_000  # for one row
+_STORIES_A_KIND = 200  # few frames hardly ever show some kinds, which must not stop a long training
 _STORIES_A_HOME = 40  # a home may have too little in view of its cameras
 _FAINT = 0.15  # at either end of an event, the share in which the hand has hardly moved
 
@@ -41,9 +42,13 @@ class Lessons:
     def row(self, index: int, times_of: Callable[[float], list[float]]) -> StoryRow:
         """`times_of` gives the times of the frames that are shown of a video of some duration."""
         rng = Random(f"{self.seed} lesson {index}")
-        # Not in turn, since a shard that takes every seventh row would then have one kind.
-        kind = rng.choice(self.kinds)
+        untried: list[str] = []
         for attempt in range(_MOST_STORIES):
+            if attempt % _STORIES_A_KIND == 0:
+                untried = untried or list(self.kinds)
+                # Not in turn, since a shard that takes every seventh row would then have one kind.
+                kind = rng.choice(untried)
+                untried.remove(kind)
             if attempt % _STORIES_A_HOME == 0:
                 home = _home(self.seed, self.split, rng.randrange(self.homes or 2**62))
             story = self._story(home, kind, rng)
@@ -53,8 +58,8 @@ class Lessons:
                 [row] = rows_of([_evenly_chosen(offers, rng)], story, story_json(story.recipe), self.split, rng)
                 return row
         raise SVLTAError(
-            f"{_MOST_STORIES:,} stories gave no `{kind}` question that their frames show. Ask for more frames, for "
-            "other lengths, or for other kinds."
+            f"{_MOST_STORIES:,} stories gave no question of {', '.join(self.kinds)} that their frames show. Ask for "
+            "more frames, for other lengths, or for other kinds."
         )
 
     def _story(self, home: HomePlan, kind: str, rng: Random) -> Account:

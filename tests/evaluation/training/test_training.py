@@ -53,6 +53,11 @@ def test_it_has_every_kind_nothing_of_a_test_and_only_what_its_frames_show(batch
         assert all(any(start < index * duration / 16 < end for index in range(16)) for start, end in spans)
 
 
+def test_a_kind_that_the_frames_cannot_show_gives_way_to_another():
+    samples = svlta.training_set(3, frames=1, kinds=["relative", "never"], seconds=8, **SMALL)
+    assert samples.remove_columns("images")[:]["kind"] == ["never"] * 3
+
+
 def test_its_own_completion_earns_1_and_no_trick_beats_blind(batch):
     assert earned(batch, lambda row: row["completion"]) == pytest.approx(1)
     rows = {name: values for name, values in batch.items() if name not in ("prompt", "completion")}
