@@ -3,9 +3,10 @@
 from pathlib import Path
 from typing import Any
 
-from svlta.evaluation.diagnosis.checks import Check, from_to
+from svlta.evaluation.diagnosis.checks import MIN_PAIRS, Check, from_to
 from svlta.evaluation.runs.run import Run
 from svlta.generation.common.findings import Findings, Grid
+from svlta.generation.planning.families import QUESTIONS_A_FAMILY
 
 _VERDICTS = ("fails", "holds", "unclear")
 
@@ -44,6 +45,16 @@ class Diagnosis(Findings):
             f"Of all its {self.run.n:,} answers, {self.run.share_read:.0%} could be read."
         )
 
+    def advice(self) -> str:
+        """What would settle the checks that are unclear."""
+        if not self.named("unclear"):
+            return ""
+        if self.run.n < (fewest := MIN_PAIRS * QUESTIONS_A_FAMILY):
+            return f"A verdict takes {fewest} --questions at the least."
+        if self.run.share_read < 0.5:
+            return "Most answers cannot be read. See them in the report, and try another --prompt or --unit."
+        return "More --questions would settle more, and so would more right answers, as from more --frames."
+
     def grids(self) -> list[Grid]:
         header = ["Check", "verdict", "statistic", "95% interval", "margin", "pairs"]
         return [(header, [_line(name, check) for name, check in self.checks.items()])]
@@ -53,7 +64,7 @@ class Diagnosis(Findings):
         return [
             *(self.checks[name]["finding"] for name in measured),
             self.basis(),
-            self.headline(),
+            f"{self.headline()} {self.advice()}".strip(),
             *([f"Open {self.page} to watch the pairs."] if self.page else []),
         ]
 

@@ -41,7 +41,8 @@ class LocalModel(Model):
             self.resumes = "if it answers the same"
         else:
             self._name = choice.model
-            with library_errors(f"Cannot load {self._name}"):
+            source = "" if Path(self._name).is_dir() else ", which is no folder here, from the Hub"
+            with library_errors(f"Cannot load {self._name}{source}"):
                 checkpoint = Checkpoint(choice)
                 revision = checkpoint.revision
                 self._chat = Chat(checkpoint.processor, options)

@@ -20,9 +20,8 @@ def counted(count: int, noun: str) -> str:
 @contextmanager
 def progress(description: str, total: int, done: int = 0, logged: bool = True) -> Iterator[Callable[..., None]]:
     """Gives a function that counts finished work. If `logged`, a log file gets a line for each tenth."""
-    with Progress(
-        *Progress.get_default_columns(), MofNCompleteColumn(), console=err, disable=not err.is_terminal
-    ) as bar:
+    columns = *Progress.get_default_columns(), MofNCompleteColumn()
+    with Progress(*columns, console=err, disable=not (err.is_terminal and total)) as bar:
         task = bar.add_task(description, total=total, completed=done)
 
         def advance(count: int = 1) -> None:

@@ -56,6 +56,14 @@ def test_a_model_that_ignores_the_video_fails_frames_and_passes_nothing(quick, a
     assert set(found.values()) == {"unclear"}
 
 
+@pytest.mark.parametrize(
+    ("questions", "answer", "advice"),
+    [(12, (0, 1), "96 --questions"), (96, "Bananas.", "cannot be read"), (96, (0, 1), "More --questions")],
+)
+def test_an_unclear_diagnosis_says_what_would_settle_it(quick, questions, answer, advice):
+    assert advice in repr(svlta.diagnose(lambda: answer, questions=questions, **TINY))
+
+
 def test_a_twin_differs_only_where_its_change_reaches():
     rows = {row["check"]: row for row in reversed(planned(0, 1))}
     first, size = rows[""], (64, 48)

@@ -45,3 +45,8 @@ def test_remote_code_runs_only_when_asked_for(work):
     (work / "theirs/code.py").write_text("open('ran', 'w')")
     assert "--trust-remote-code" in refused("eval", "--model", "theirs", "--config", "qa", "--out", "run", cwd=work)
     assert not (work / "ran").exists()
+
+
+def test_a_mistyped_folder_is_called_that(work):
+    message = refused("eval", "--model", "./runs/tuned/last", "--config", "qa", "--out", "run", cwd=work)
+    assert "./runs/tuned/last, which is no folder here" in message
