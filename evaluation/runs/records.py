@@ -133,7 +133,7 @@ class RunFolder:
     def marks(self) -> pa.Table:
         """Each row's id, video_id, status and iou. Since format 2, also its query, labels and error type."""
         try:
-            return pq.read_table(self.path / MARKS)
+            return pq.ParquetFile(self.path / MARKS).read()
         except (pa.ArrowException, FileNotFoundError):
             raise SVLTAError(
                 f"{self.path / MARKS} is missing or damaged. Run the same `svlta eval` with --overwrite to rewrite it."

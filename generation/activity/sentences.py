@@ -1,12 +1,15 @@
 """The words for a step, and whether they have exactly one answer in its video."""
 
 from functools import cache
+from typing import TYPE_CHECKING
 
-from svlta.generation.activity.chains import Chain
 from svlta.generation.activity.home import Home
 from svlta.generation.activity.rules import State
 from svlta.generation.activity.vocabulary import AGENTS, OBJECTS, ROOMS, RULES, Action
 from svlta.generation.common.files import data_file
+
+if TYPE_CHECKING:
+    from svlta.generation.activity.chains import Chain
 
 _TEMPLATES = data_file(__file__, "templates")
 DRINK_PHRASES: dict[str, str] = _TEMPLATES["drinks"]
@@ -33,7 +36,7 @@ def query(action: Action, agent: str, room: str) -> str:
     )
 
 
-def answerable(chain: Chain) -> list[bool]:
+def answerable(chain: "Chain") -> list[bool]:
     """For each step, whether a query about it has one answer that can be seen."""
     arrivals = [after.place for action, _, after in chain.steps() if action.is_move]
     return [

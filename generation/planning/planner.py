@@ -18,6 +18,7 @@ _CHAINS_A_VIDEO = 2.5
 _ROUNDS_A_STOCK = 14
 _CANDIDATES_A_VIDEO = 40
 _TRIES = 8  # durations tried at once for a candidate
+_AT_ONCE = 128  # candidates. More may need fresh memory from the system, which costs more than the work
 _CLIMBS = 8
 _UNUSABLE = -1e6
 
@@ -97,7 +98,8 @@ class _Planner:
         picks = self.rng.permutation(len(stock.chains))[: _CANDIDATES_A_VIDEO * count + 40]
         tries = self._durations(stock.natural[picks])
         for climb in range(_CLIMBS if self.settings.planning else 1, 0, -1):
-            worth = self._worth(stock, picks, tries, wants, labels)
+            parts = (slice(first, first + _AT_ONCE) for first in range(0, len(picks), _AT_ONCE))
+            worth = np.concatenate([self._worth(stock, picks[own], tries[own], wants, labels) for own in parts])
             kept = np.argsort(-worth.max(axis=1), kind="stable")[: count * climb]
             picks = picks[kept]
             frames = tries[kept, worth.argmax(axis=1)[kept]]
