@@ -1,6 +1,7 @@
 """Drawing frames against decoding them, small frames against large, and a worker's memory."""
 
 import json
+import multiprocessing
 import os
 import subprocess
 import sys
@@ -12,9 +13,7 @@ import av
 from common import arguments, one_a_video, print_row, sample_rows, seconds, typical
 
 import svlta
-from svlta.generation.recipes.stored import recipe_of
-from svlta.generation.video.files import encode
-from svlta.generation.video.frames import SIZE, draw, even_times
+from svlta.generation.video.frames import SIZE, even_times
 
 WORKER = """
 import json, sys, svlta
@@ -42,16 +41,16 @@ def build_homes(rows: list[dict]) -> None:
         svlta.frames(row, even_times(row["duration"], 4), (16, 16))
 
 
+def render_apart(videos: dict | list[dict], out: Path) -> None:
+    """In another process, which leaves this one's caches cold."""
+    render = multiprocessing.get_context("spawn").Process(target=svlta.render, args=(videos, out))
+    render.start()
+    render.join()
+
+
 def against_decoding(rows: list[dict], warm_up: list[dict], folder: Path) -> None:
     """On one core, against the file that `render` writes. Each video is new, but its home has been built."""
-    for row in rows:
-        recipe = recipe_of(row)
-        path = folder / f"{row['video_id']}.mp4"
-        # In another process, which leaves this one's caches cold.
-        if not os.fork():
-            path.write_bytes(encode(draw(recipe, range(recipe.frames)), SIZE))
-            os._exit(0)
-        os.wait()
+    render_apart(rows, folder)
     everywhere = os.sched_getaffinity(0)
     os.sched_setaffinity(0, {min(everywhere)})
     print_row(

@@ -1,6 +1,5 @@
 """The `long` config: what it costs, how guessable it is, and whether searching finds what even frames cannot."""
 
-import multiprocessing
 import os
 import sys
 import tempfile
@@ -9,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 from common import arguments, one_a_video, print_row, run_svlta, seconds
-from drawing import decode_all
+from drawing import decode_all, render_apart
 
 import svlta
 from svlta.generation.corpus.reader import Corpus
@@ -60,10 +59,7 @@ def against_short(rows, seed):
 
 def against_mp4(rows, folder):
     row = next(row for row in rows if row["duration"] == 3600)
-    # In another process, which leaves this one's caches cold.
-    render = multiprocessing.get_context("spawn").Process(target=svlta.render, args=(row, folder / "hour.mp4"))
-    render.start()
-    render.join()
+    render_apart(row, folder / "hour.mp4")
     times = even_times(3600, 32)
     svlta.frames(rows[0], [0])
     print_row("32 frames of an hour, with its home to build", f"{first_frames(row):.2f} s")
