@@ -23,7 +23,7 @@ from svlta.generation.simulator.drawing.stage import Stage, stage
 from svlta.generation.simulator.graphics.renderer import p3d, shared_renderer
 from svlta.generation.video.frames import SIZE, even_times, staged
 
-VERTEX_FLOATS = 12
+VERTEX_FLOATS = 13
 
 
 def as_mujoco(home: Stage, samples: int) -> mujoco.MjModel:
@@ -44,7 +44,7 @@ def as_mujoco(home: Stage, samples: int) -> mujoco.MjModel:
             faces = np.frombuffer(geom.get_primitive(0).get_vertices().get_handle().get_data(), "u4")
             mesh = spec.add_mesh(name=f"{index}-{number}", inertia=mujoco.mjtMeshInertia.mjMESH_INERTIA_SHELL)
             mesh.uservert, mesh.userface = (vertices[:, :3] @ matrix[:3, :3] + matrix[3, :3]).ravel(), faces.tolist()
-            colour = [*vertices[:, 6:9].mean(axis=0), 1]
+            colour = [*vertices[:, 7:10].mean(axis=0), 1]
             spec.worldbody.add_geom(
                 type=mujoco.mjtGeom.mjGEOM_MESH, meshname=mesh.name, rgba=colour, contype=0, conaffinity=0
             )

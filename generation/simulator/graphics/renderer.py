@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from functools import cache, lru_cache
 
 import numpy as np
-from PIL import Image
 
 from svlta.generation.common.errors import SVLTAError
 from svlta.generation.simulator.graphics.mesh import Mesh, Texture
@@ -17,7 +16,7 @@ except ImportError as error:
     raise SVLTAError(f"Panda3D cannot be loaded: {error}") from None
 
 _SMOOTHING = 2  # frames are drawn this many times as high and as wide, and `_halved`
-_STRIP = 15_000  # pixels shrunk at once. More may need fresh memory from the system, which costs more than the work
+_STRIP = 20_000  # pixels shrunk at once. More may need fresh memory from the system, which costs more than the work
 _DISPLAY_MODULE = ("TinyOffscreenGraphicsPipe", "p3tinydisplay")
 _KEPT_BUFFERS, _KEPT_STATES = 4, 3000
 _KEPT_MATERIALS = 64  # enough for those that all homes share. A stage holds on to its own
@@ -37,15 +36,16 @@ p3d.load_prc_file_data("svlta", "bounds-type box")
 for _order, _name in enumerate(("near", "walls", "far", "shadow", "clear"), start=11):
     p3d.CullBinManager.get_global_ptr().add_bin(_name, p3d.CullBinManager.BT_unsorted, _order)
 
-_VERTEX = np.dtype([("vertex", "f4", 3), ("normal", "f4", 3), ("color", "f4", 4), ("texcoord", "f4", 2)])
+# The renderer reads a point as four numbers, and is quicker if it need not add the last.
+_VERTEX = np.dtype([("vertex", "f4", 4), ("normal", "f4", 3), ("color", "f4", 4), ("texcoord", "f4", 2)])
 
 
 @cache
 def _vertex_format() -> p3d.GeomVertexFormat:
     columns = p3d.GeomVertexArrayFormat()
     contents = (p3d.Geom.C_point, p3d.Geom.C_normal, p3d.Geom.C_color, p3d.Geom.C_texcoord)
-    for name, width, content in zip(("vertex", "normal", "color", "texcoord"), (3, 3, 4, 2), contents, strict=True):
-        columns.add_column(name, width, p3d.Geom.NT_float32, content)
+    for name, content in zip(("vertex", "normal", "color", "texcoord"), contents, strict=True):
+        columns.add_column(name, _VERTEX[name].shape[0], p3d.Geom.NT_float32, content)
     return p3d.GeomVertexFormat.register_format(columns)
 
 
@@ -103,11 +103,12 @@ def show(node: p3d.NodePath, shown: bool) -> None:
 
 def _geom(batch: list[tuple[Mesh, np.ndarray]]) -> p3d.Geom:
     vertices = np.zeros(sum(len(mesh.points) for mesh, _ in batch), dtype=_VERTEX)
+    vertices["vertex"][:, 3] = 1
     triangles = []
     first = 0
     for mesh, colours in batch:
         own = vertices[first : first + len(mesh.points)]
-        own["vertex"] = mesh.points
+        own["vertex"][:, :3] = mesh.points
         own["normal"] = mesh.normals
         own["color"] = mesh.paint.alpha
         own["color"][:, : colours.shape[1]] = colours
@@ -126,9 +127,11 @@ def _geom(batch: list[tuple[Mesh, np.ndarray]]) -> p3d.Geom:
 
 
 def _halved(image: np.ndarray) -> np.ndarray:
-    """The mean of each two by two pixels of four bytes. Staying in bytes, it takes half the time of Pillow's."""
+    """The mean of each two by two pixels of four bytes. It stays in bytes, and in place where it can, for speed."""
     upper, lower = image[::2], image[1::2]
-    rows = (upper & lower) + ((upper ^ lower) >> 1)
+    rows = upper ^ lower
+    rows >>= 1
+    rows += upper & lower
     pixels = rows.view(np.uint32)
     left, right = (pixels[:, first::2].copy().view(np.uint8) for first in (0, 1))
     # The first mean rounds down, so this one rounds up.
@@ -153,8 +156,9 @@ class Renderer:
         rows = _STRIP // width
         for top in range(0, height, rows):
             strip = _halved(large[2 * top : 2 * (top + rows)])
-            pixels = Image.frombuffer("RGB", (width, len(strip)), strip, "raw", "BGRX", 0, 1).tobytes()
-            frame[top : top + rows] = np.frombuffer(pixels, np.uint8).reshape(-1, width, 3)
+            # A channel at a time, since numpy is slow over an axis of three.
+            for channel in range(3):
+                frame[top : top + rows, :, channel] = strip[..., 2 - channel]
         return frame
 
     def draw_large(self, camera: p3d.NodePath, size: tuple[int, int]) -> np.ndarray:
