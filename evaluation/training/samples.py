@@ -10,7 +10,7 @@ import pyarrow as pa
 from datasets import Dataset
 from PIL import Image
 
-from svlta.evaluation.asking.questions import Asking, asking_with
+from svlta.evaluation.asking.questions import Asking, asking_with, text_part
 from svlta.evaluation.training.rewarding import answer_for
 from svlta.generation.common.errors import SVLTAError, check_choice, check_whole
 from svlta.generation.common.files import digest
@@ -84,7 +84,7 @@ class _Maker:
         return row | {
             "images": [Image.fromarray(frame) for frame in question.frames],
             "prompt": [{"role": "user", "content": question.timed_parts(placeholders)}],
-            "completion": [{"role": "assistant", "content": [{"type": "text", "text": answer_for(row["spans"])}]}],
+            "completion": [{"role": "assistant", "content": [text_part(answer_for(row["spans"]))]}],
         }
 
 
