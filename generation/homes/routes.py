@@ -69,7 +69,8 @@ class Routes:
 
     def _graph(self, legs: np.ndarray) -> csr_array:
         starts, ends = self._points[legs]
-        return csr_array((abs(ends - starts), tuple(legs)), shape=(len(self._points),) * 2)
+        # SciPy 1.14 searches only graphs whose indices have 32 bits.
+        return csr_array((abs(ends - starts), tuple(legs.astype(np.int32))), shape=(len(self._points),) * 2)
 
 
 def corner_points(plan: FloorPlan, obstacles: np.ndarray) -> np.ndarray:
